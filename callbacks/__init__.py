@@ -1,0 +1,1 @@
+"""What the page does: one module a panel."""

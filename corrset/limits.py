@@ -1,0 +1,36 @@
+"""Every limit on what corrset accepts, in one table."""
+
+from dataclasses import dataclass
+
+from corrset.errors import LimitError
+
+GB = 10**9
+
+
+@dataclass(frozen=True)
+class Limit:
+    """The most of something that is accepted."""
+
+    maximum: int
+    counts: str
+
+    def check(self, amount: float, place: str) -> None:
+        """Refuse `amount` if it is past this limit; `place` says where it was met."""
+        if amount > self.maximum:
+            raise LimitError(
+                f"{place}: {amount:,.0f} is past the limit of {self.maximum:,} {self.counts}."
+            )
+
+
+UPLOAD_BYTES = Limit(4 * GB, "bytes in an upload")
+UNPACKED_BYTES = Limit(16 * GB, "bytes unpacked from an archive")
+ARCHIVE_FILES = Limit(500_000, "files in an archive")
+SERIES = Limit(10_000_000, "series in a data set")
+GRID_LENGTH = Limit(1_000_000, "points in a prepared series")
+PREPARED_VALUES = Limit(3_000_000_000, "values in a prepared data set")
+SENSORS = Limit(500, "sensors in a precision matrix")
+SET_SIZE = Limit(5_000, "series in a set (k)")
+HASH_COUNT = Limit(64, "hash functions (m)")
+QUERY_SECONDS = Limit(3_600, "seconds for a query")
+WARM_BYTES = Limit(GB // 2, "bytes that an index keeps warm between queries")
+WORKSPACE_BYTES = Limit(8 * GB, "bytes of open data sets and indexes in a server")

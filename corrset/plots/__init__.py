@@ -1,0 +1,1 @@
+"""Plotly figures of results, for the page and for notebooks alike."""

@@ -1,0 +1,1 @@
+"""From a Collection's raw series to rows of one length that can be compared."""

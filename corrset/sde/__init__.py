@@ -1,0 +1,1 @@
+"""Sparse precision matrices from sensors that are read at different times."""

@@ -1,0 +1,1 @@
+"""The search for the series that correlate best with each other."""

@@ -1,0 +1,1 @@
+"""What is on the page: one module a panel, and no behaviour."""
