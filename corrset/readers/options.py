@@ -1,0 +1,51 @@
+"""What a user can say about a file when the guesses are wrong. Importing this must stay quick."""
+
+from dataclasses import dataclass, field, fields
+from typing import Any, Self
+
+from corrset.errors import CorrsetError
+
+
+def _option(description: str, *choices: str) -> Any:
+    keywords = {"help": description} | ({"choices": choices} if choices else {})
+    return field(default=None, metadata=keywords)
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """Overrides for reading; None means "work it out". A field's metadata is argparse's."""
+
+    layout: str | None = _option(
+        "rows: one series a row; wide: one series a column; long: id, time and value columns; "
+        "single: one series a file",
+        "rows",
+        "wide",
+        "long",
+        "single",
+    )
+    id: str | None = _option("the column that names the series; join several with commas")
+    time: str | None = _option("the column of times")
+    value: str | None = _option("the column of values; join several with commas")
+    error: str | None = _option("the column of the values' uncertainties")
+    band: str | None = _option("the column of photometric bands")
+    quantity: str | None = _option("what the values are", "value", "price", "magnitude", "flux")
+    table: str | None = _option("the sheet of a workbook, or the array of an .npz file")
+    date_order: str | None = _option(
+        "how to read a date such as 01/02/2024", "day-first", "month-first", "year-first"
+    )
+    timezone: str | None = _option("the zone of times that state none, such as Europe/Berlin")
+    decimal: str | None = _option("the decimal mark", "point", "comma")
+    encoding: str | None = _option("the encoding of text files, such as cp1252")
+
+    @classmethod
+    def of(cls, options: dict[str, Any]) -> Self:
+        """The options that a caller gave as keywords, checked."""
+        known = {option.name: option for option in fields(cls)}
+        given = {name: str(value) for name, value in options.items() if value not in (None, "")}
+        for name, value in given.items():
+            if name not in known:
+                raise CorrsetError(f"There is no option {name!r}; use {', '.join(known)}.")
+            choices = known[name].metadata.get("choices")
+            if choices and value not in choices:
+                raise CorrsetError(f"{name} must be one of {', '.join(choices)}, not {value!r}.")
+        return cls(**given)
