@@ -1,0 +1,49 @@
+"""`corrset prepare`: save prepared series, so that a period search is paid for once."""
+
+import argparse
+import os
+from pathlib import Path
+
+from corrset.cli.arguments import Commands, add_input, add_options, chosen_options, read_input
+from corrset.cli.output import print_notes, progress_bar
+from corrset.errors import CorrsetError
+from corrset.prepare.options import PrepareOptions
+
+
+def register(commands: Commands) -> None:
+    parser = commands.add_parser("prepare", help="save prepared series, with their periods")
+    add_input(parser)
+    parser.add_argument("-o", "--output", required=True, type=Path, metavar="OUT.parquet")
+    add_options(parser, "preparation", PrepareOptions)
+    parser.set_defaults(run=run)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from corrset.prepare.rows import prepare
+    from corrset.readers.prepared import write_prepared
+
+    _check_output(arguments.output, [*arguments.files, arguments.catalog])
+    options = chosen_options(arguments, PrepareOptions)
+    with progress_bar() as progress:
+        prepared = prepare(read_input(arguments), progress=progress, **options)
+    write_prepared(prepared, arguments.output)
+    assert prepared.preparation is not None
+    print_notes(prepared.notes)
+    print(f"{arguments.output}: {len(prepared):,} series, {prepared.preparation.description}")
+
+
+def _check_output(output: Path, inputs: list[str | None]) -> None:
+    """Refuse before the work is done. Only an earlier prepared file is ever replaced."""
+    from corrset.readers.prepared import is_prepared
+
+    if output.suffix != ".parquet":
+        raise CorrsetError(f"{output}: the output is Parquet; give a name that ends in .parquet.")
+    if not output.parent.is_dir() or not os.access(output.parent, os.W_OK):
+        raise CorrsetError(f"{output.parent}: not a folder that can be written to.")
+    for source in (Path(name) for name in inputs if name and Path(name).exists()):
+        if source.is_dir() and output.resolve().is_relative_to(source.resolve()):
+            raise CorrsetError(f"{output}: inside the input {source}; write it somewhere else.")
+        if output.exists() and output.samefile(source):
+            raise CorrsetError(f"{output}: this is an input; choose another name.")
+    if output.exists() and not is_prepared(output):
+        raise CorrsetError(f"{output}: exists and is not a prepared file; choose another name.")

@@ -1,0 +1,29 @@
+"""What every way of making rows shares: the room for them, and naming the series left out."""
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from corrset import limits
+from corrset.collection import Array, Collection, Note
+
+# Fewer readings than this correlate well with almost anything once they are interpolated.
+FEWEST_READINGS = 5
+
+
+def check_size(collection: Collection, length: int) -> None:
+    """Refuse rows of this length if they would be past the limits."""
+    place = f"{collection.name} (a smaller length would fit)"
+    limits.GRID_LENGTH.check(length, place)
+    limits.PREPARED_VALUES.check(len(collection) * length, place)
+
+
+def blank_rows(collection: Collection, length: int, dtype: DTypeLike = np.float64) -> Array:
+    """A row of NaN for each series."""
+    check_size(collection, length)
+    return np.full((len(collection), length), np.nan, dtype)
+
+
+def naming(collection: Collection, which: Array, text: str) -> Note:
+    """A note that counts and names the series at `which`, a mask or positions."""
+    ids = tuple(collection.ids[which])
+    return Note(text, len(ids), ids)

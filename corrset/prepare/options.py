@@ -1,0 +1,68 @@
+"""The choices in preparation. Importing this must stay quick."""
+
+from dataclasses import dataclass, field
+from math import inf
+from numbers import Integral, Real
+
+from corrset import limits
+from corrset.errors import CorrsetError
+
+COMPARISONS = ("auto", "shape", "levels", "changes", "returns")
+SHORTEST_LENGTH = 3
+
+
+@dataclass(frozen=True)
+class PrepareOptions:
+    """Overrides for what is otherwise chosen from the data. A field's metadata is argparse's."""
+
+    compare: str = field(
+        default="auto",
+        metadata={
+            "choices": COMPARISONS,
+            "help": "compare folded shapes, or levels, changes or log returns on clock time",
+        },
+    )
+    length: int | None = field(
+        default=None, metadata={"type": int, "help": "points that each series is resampled to"}
+    )
+    remove_common_mode: bool = field(
+        default=False,
+        metadata={"action": "store_true", "help": "take out what all series have in common"},
+    )
+    max_gap: float = field(
+        default=5.0,
+        metadata={"type": float, "help": "longest gap to bridge, in a series' usual steps (5)"},
+    )
+    use_band: str | None = field(
+        default=None, metadata={"help": "the band whose curves are compared (the best observed)"}
+    )
+    find_periods: bool = field(
+        default=False,
+        metadata={"action": "store_true", "help": "search even for periods that are known"},
+    )
+    min_period: float | None = field(
+        default=None, metadata={"type": float, "help": "shortest period to search for, in days"}
+    )
+    max_period: float | None = field(
+        default=None, metadata={"type": float, "help": "longest period to search for, in days"}
+    )
+
+    def __post_init__(self) -> None:
+        if self.compare not in COMPARISONS:
+            raise CorrsetError(
+                f"compare is {self.compare!r}; choose from {', '.join(COMPARISONS)}."
+            )
+        if self.length is not None:
+            if not isinstance(self.length, Integral) or self.length < SHORTEST_LENGTH:
+                raise CorrsetError(
+                    f"length is {self.length!r}; give a whole number, {SHORTEST_LENGTH} or more."
+                )
+            limits.GRID_LENGTH.check(self.length, "length")
+        for name in ("max_gap", "min_period", "max_period"):
+            value = getattr(self, name)
+            if value is not None and not (isinstance(value, Real) and 0 < float(value) < inf):
+                raise CorrsetError(f"{name} is {value!r}; give a number above 0.")
+        if self.min_period and self.max_period and self.min_period >= self.max_period:
+            raise CorrsetError(
+                f"min_period ({self.min_period}) must be below max_period ({self.max_period})."
+            )

@@ -1,0 +1,113 @@
+"""Series that come as rows of samples: aligned, ragged or with gaps."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from corrset.collection import Array, Collection, Note, Preparation
+from corrset.compute import thread_map
+from corrset.prepare.grid import FEWEST_READINGS, blank_rows, naming
+from corrset.prepare.options import PrepareOptions
+
+BLOCK_VALUES = 1 << 22
+# Up to this share of a row may be filled in, and a gap this short is bridged in any long row.
+MOST_FILLED = 0.5
+SHORT_GAP_SHARE = 0.02
+
+
+def even_rows(collection: Collection, options: PrepareOptions) -> Collection:
+    """Rows of one length without gaps. Rows that already are so are not copied."""
+    source = collection.rows
+    assert source is not None
+    width = source.shape[1]
+    length = options.length or width
+    incomplete = _incomplete_rows(source)
+    if length == width and not len(incomplete):
+        return replace(collection, preparation=_sampled("rows as given", width))
+
+    longest_gap = max(options.max_gap - 1, SHORT_GAP_SHARE * width)
+    ends = np.full(len(source), width)
+    ends[incomplete] = _ends(source, incomplete, longest_gap)
+    rows = blank_rows(collection, length, np.result_type(source.dtype, np.float32))
+    if length == width:
+        rows[:] = source
+    filled = np.zeros(len(source), np.int64)
+    unusable = np.zeros(len(source), bool)
+    for position in incomplete if length == width else range(len(source)):
+        samples = source[position, : ends[position]]
+        known = np.flatnonzero(~np.isnan(samples))
+        if len(known) < width and not _can_bridge(known, len(samples), longest_gap):
+            unusable[position] = True
+            rows[position] = np.nan
+            continue
+        filled[position] = len(samples) - len(known)
+        rows[position] = _resample(
+            np.interp(np.arange(len(samples)), known, samples[known]), length
+        )
+
+    resampled = ~unusable & (ends != length)
+    description = "rows as given"
+    if resampled.any():
+        shortest, longest = ends[~unusable].min(), ends[~unusable].max()
+        sizes = f"{shortest:,}" if shortest == longest else f"{shortest:,} to {longest:,}"
+        description = f"rows of {sizes} samples resampled to {length:,}"
+    return replace(collection, rows=rows, preparation=_sampled(description, length)).noting(
+        Note(f"series resampled to {length:,} samples", int(resampled.sum())),
+        replace(
+            naming(collection, filled > 0, "missing values filled in from their neighbours"),
+            count=int(filled.sum()),
+        ),
+        naming(collection, unusable, "series left out for too few values or a gap past max_gap"),
+    )
+
+
+def _sampled(description: str, length: int) -> Preparation:
+    return Preparation(description, np.arange(length, dtype=np.float64))
+
+
+def _incomplete_rows(rows: Array) -> Array:
+    """The positions of rows with NaN, in one pass that allocates next to nothing."""
+    if rows.dtype.kind != "f" or not rows.size:
+        return np.empty(0, np.intp)
+    step = max(1, BLOCK_VALUES // rows.shape[1])
+
+    def scan(start: int) -> Array:
+        block = rows[start : start + step]
+        # A block's minimum is NaN if any value is, and is quicker to find than each row's.
+        suspects = np.isnan(block).any(axis=1) if np.isnan(block.min()) else np.empty(0, bool)
+        return start + np.flatnonzero(suspects)
+
+    return np.concatenate(thread_map(scan, range(0, len(rows), step)))
+
+
+def _ends(rows: Array, incomplete: Array, longest_gap: float) -> Array:
+    """Where each incomplete row ends: before its trailing NaN if that is padding.
+
+    Padding comes only at the end. Where rows start late as well, the columns are a shared clock,
+    and stretching a row that stops early would move its values to other times.
+    """
+    width = rows.shape[1]
+    missing = np.array([np.isnan(rows[position]) for position in incomplete]).reshape(-1, width)
+    leading, trailing = missing.argmin(axis=1), missing[:, ::-1].argmin(axis=1)
+    only_trailing = (missing.sum(axis=1) == trailing) | missing.all(axis=1)
+    stop_early, start_late = (trailing > longest_gap).sum(), (leading > longest_gap).sum()
+    padded = only_trailing.all() or stop_early > 2 * start_late
+    ends: Array = width - trailing * padded
+    return ends
+
+
+def _can_bridge(known: Array, size: int, longest_gap: float) -> bool:
+    if len(known) < max(FEWEST_READINGS, size * (1 - MOST_FILLED)):
+        return False
+    return bool(np.diff(known, prepend=-1, append=size).max() - 1 <= longest_gap)
+
+
+def _resample(samples: Array, length: int) -> Array:
+    """Interpolate to more samples, or average down to fewer so that noise does not alias."""
+    size = len(samples)
+    if length >= size:
+        return np.interp(np.linspace(0, size - 1, length), np.arange(size), samples)
+    totals = np.concatenate(([0], np.cumsum(samples - samples[0])))
+    at_edges = np.interp(np.linspace(0, size, length + 1), np.arange(size + 1), totals)
+    means: Array = samples[0] + np.diff(at_edges) * length / size
+    return means

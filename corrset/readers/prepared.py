@@ -1,0 +1,175 @@
+"""The Parquet file that `corrset prepare` writes: one series a row, ready to search."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, BinaryIO
+from uuid import uuid4
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from corrset import limits
+from corrset.collection import Array, Collection, Note, Preparation, Readings
+from corrset.errors import CorrsetError
+
+FORMAT_VERSION = 1
+HEADER_KEY = b"corrset"
+# The file's own columns are prefixed, so that metadata may have any ordinary name.
+ID, ROW, BANDS = "corrset.id", "corrset.row", "corrset.bands"
+READING_COLUMNS = {name: f"corrset.{name}" for name in ("times", "values", "errors")}
+DESCRIPTIVE_FIELDS = ("name", "understood", "clock", "timezone", "quantity")
+# Past this many, the raw readings would dwarf the rows and slow every opening of the file.
+MOST_READINGS_KEPT = 50_000_000
+GROUP_VALUES = 1 << 21
+
+PathLike = str | os.PathLike[str]
+
+
+def is_prepared(path: PathLike) -> bool:
+    """Whether `path` is a file that `write_prepared` made."""
+    try:
+        return HEADER_KEY in (pq.read_schema(path).metadata or {})
+    except (OSError, pa.ArrowException):
+        return False
+
+
+def read_prepared(path: PathLike) -> Collection:
+    """The collection saved at `path`."""
+    try:
+        with pq.ParquetFile(path, page_checksum_verification=True) as file:
+            return _read(file, str(path))
+    except CorrsetError:
+        raise
+    except (OSError, pa.ArrowException, KeyError, TypeError, ValueError) as error:
+        raise CorrsetError(
+            f"{path}: this prepared file is damaged ({error}). Run corrset prepare again."
+        ) from error
+
+
+def write_prepared(collection: Collection, path: PathLike) -> None:
+    """Save a prepared collection. `path` ends up whole or, on any failure, as it was."""
+    rows, preparation = collection.rows, collection.preparation
+    assert rows is not None
+    assert preparation is not None
+    header = {
+        "format": FORMAT_VERSION,
+        **{name: getattr(collection, name) for name in DESCRIPTIVE_FIELDS},
+        "preparation": asdict(preparation) | {"axis": preparation.axis.tolist()},
+        "notes": [vars(note) for note in collection.notes],
+    }
+    table = _table_without_rows(collection)
+    dtype = np.result_type(rows.dtype, np.float32).newbyteorder("=")
+    row_field = pa.field(ROW, pa.list_(pa.from_numpy_dtype(dtype), rows.shape[1]))
+    schema = table.schema.append(row_field).with_metadata({HEADER_KEY: json.dumps(header)})
+    step = max(1, GROUP_VALUES // rows.shape[1])
+    # Floats neither repeat nor compress, and trying costs most of the time.
+    compression = dict.fromkeys(table.column_names, "zstd")
+    with (
+        replacing(Path(path)) as file,
+        pq.ParquetWriter(
+            file,
+            schema,
+            compression=compression,
+            use_dictionary=[f"{BANDS}.list.element"],
+            write_statistics=False,
+            write_page_checksum=True,
+        ) as writer,
+    ):
+        for start in range(0, len(rows), step):
+            values = np.ascontiguousarray(rows[start : start + step], dtype).ravel()
+            block = pa.FixedSizeListArray.from_arrays(values, rows.shape[1])
+            writer.write_table(table.slice(start, step).append_column(row_field, block))
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` only once it is complete and on the disk."""
+    partial = path.with_name(f".{uuid4().hex}.partial")
+    try:
+        with partial.open("xb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    except OSError as error:
+        raise CorrsetError(f"{path}: cannot be written: {error.strerror or error}.") from error
+    finally:
+        if partial.exists():
+            partial.unlink()
+
+
+def _table_without_rows(collection: Collection) -> pa.Table:
+    columns = {ID: pa.array(collection.ids, pa.large_string())}
+    for name, column in collection.metadata.items():
+        # Arrow has no type for a column that mixes numbers and text.
+        columns[str(name)] = pa.array(column.astype("str") if column.dtype == object else column)
+    readings = collection.readings
+    if readings is not None and len(readings.times) <= MOST_READINGS_KEPT:
+        flat = {stored: getattr(readings, name) for name, stored in READING_COLUMNS.items()}
+        if readings.bands is not None:
+            flat[BANDS] = pa.array(readings.bands).cast(pa.string())
+        for stored, values in flat.items():
+            if values is not None:
+                columns[stored] = pa.LargeListArray.from_arrays(readings.offsets, values)
+    return pa.table(columns)
+
+
+def _read(file: pq.ParquetFile, place: str) -> Collection:
+    header = json.loads(file.schema_arrow.metadata[HEADER_KEY])
+    if header["format"] != FORMAT_VERSION:
+        raise CorrsetError(
+            f"{place}: prepared in format {header['format']}, but this corrset reads format "
+            f"{FORMAT_VERSION}. Upgrade corrset, or run corrset prepare again."
+        )
+    limits.SERIES.check(file.metadata.num_rows, place)
+    rows = _read_rows(file, place)
+    table = file.read([name for name in file.schema_arrow.names if name != ROW])
+    own = {ID, BANDS, *READING_COLUMNS.values()}
+    preparation = header["preparation"]
+    return Collection(
+        ids=pd.Index(table[ID].to_pandas()).rename(None),
+        rows=rows,
+        readings=_readings(table),
+        metadata=table.drop_columns(list(own & set(table.column_names))).to_pandas(),
+        preparation=Preparation(**preparation | {"axis": np.array(preparation["axis"])}),
+        notes=tuple(Note(**note | {"ids": tuple(note["ids"])}) for note in header["notes"]),
+        **{name: header[name] for name in DESCRIPTIVE_FIELDS},
+    )
+
+
+def _read_rows(file: pq.ParquetFile, place: str) -> Array:
+    """Decode one row group at a time into the result, so that no second copy is ever held."""
+    row_type = file.schema_arrow.field(ROW).type
+    count, length = file.metadata.num_rows, row_type.list_size
+    limits.GRID_LENGTH.check(length, place)
+    limits.PREPARED_VALUES.check(count * length, place)
+    rows = np.empty((count, length), row_type.value_type.to_pandas_dtype())
+    sizes = [file.metadata.row_group(group).num_rows for group in range(file.num_row_groups)]
+    for group, (start, stop) in enumerate(pairwise(np.cumsum([0, *sizes]))):
+        block = file.read_row_group(group, [ROW], use_threads=False)[ROW]
+        rows[start:stop] = _flat(block).to_numpy().reshape(-1, length)
+    return rows
+
+
+def _readings(table: pa.Table) -> Readings | None:
+    stored = {name: key for name, key in READING_COLUMNS.items() if key in table.column_names}
+    if not stored:
+        return None
+    flat: dict[str, Any] = {
+        name: _flat(table[key]).to_numpy().copy() for name, key in stored.items()
+    }
+    if BANDS in table.column_names:
+        flat["bands"] = _flat(table[BANDS]).dictionary_encode().to_pandas().array
+    counts = [np.diff(chunk.offsets) for chunk in table[stored["times"]].chunks]
+    return Readings(offsets=np.concatenate([[0], *counts]).cumsum(), **flat)
+
+
+def _flat(lists: pa.ChunkedArray) -> pa.ChunkedArray:
+    return pa.chunked_array([chunk.flatten() for chunk in lists.chunks])
