@@ -1,0 +1,52 @@
+"""`corrset precision`: the network of direct links between sensors."""
+
+import argparse
+
+from corrset.cli import arguments as shared
+from corrset.cli.output import print_json, print_notes, progress_bar
+from corrset.sde.options import ModelOptions, SparsityOptions
+
+
+def register(commands: shared.Commands) -> None:
+    parser = commands.add_parser("precision", help="find the direct links between sensors")
+    parser.add_argument(
+        "--between", nargs=2, metavar=("START", "END"), help="use only this period's readings"
+    )
+    shared.add_json(parser)
+    shared.add_options(parser, "model", ModelOptions)
+    shared.add_options(parser, "sparsity", SparsityOptions)
+    shared.add_input(parser)
+    parser.set_defaults(run=run)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from corrset.sde.estimate import estimate_precision
+
+    options = shared.chosen_options(arguments, ModelOptions)
+    options |= shared.chosen_options(arguments, SparsityOptions)
+    sensors = shared.read_input(arguments)
+    with progress_bar() as progress:
+        fit = estimate_precision(sensors, between=arguments.between, progress=progress, **options)
+    print_notes([*sensors.notes, *fit.notes])
+    edges = fit.edges()
+    if arguments.json:
+        matrices = ("precision", "correlation", "partial_correlation", "standard_errors")
+        print_json(
+            {
+                "sensors": list(fit.sensors),
+                **{name: getattr(fit, name).to_numpy() for name in matrices},
+                "edges": edges.to_dict("records"),
+                "noise": fit.noise.to_dict(),
+                "reversion": fit.reversion,
+                "penalty": fit.penalty,
+                "converged": fit.converged,
+                "set_aside": fit.set_aside,
+                "notes": [str(note) for note in fit.notes],
+                "settings": shared.input_settings(arguments) | dict(fit.settings),
+            }
+        )
+        return
+    print(fit.summary)
+    if len(edges):
+        shown = edges.drop(columns=["precision", "standard_error"])
+        print(shown.to_string(index=False, float_format="{:.3f}".format))

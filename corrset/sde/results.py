@@ -1,0 +1,248 @@
+"""What a fit, a comparison of two periods and a timeline of comparisons give back."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from statistics import NormalDist
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+import pandas as pd
+
+from corrset.collection import NAMES_SHOWN, Array, Note
+from corrset.errors import CorrsetError
+from corrset.sde.matrices import correlation_of, partial_correlation_of
+
+if TYPE_CHECKING:
+    import plotly.graph_objects as go
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """One point of the penalty path. `bic` is relative to the best point's."""
+
+    penalty: float
+    precision: Array
+    bic: float = 0.0
+
+    @property
+    def links(self) -> int:
+        return int(np.count_nonzero(np.triu(self.precision, 1)))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PrecisionFit:
+    """A network of sensors: a zero in `precision` means no direct link.
+
+    The matrices leave out the sensors in `set_aside`, which maps each to its reason.
+    `debiased` is the estimate without sparsity on which intervals are centred. `noise` is each
+    sensor's standard deviation of reading error, and `reversion` is a rate per unit of time.
+    """
+
+    network: Network
+    networks: tuple[Network, ...]
+    debiased: pd.DataFrame
+    standard_errors: pd.DataFrame
+    noise: pd.Series
+    reversion: float
+    readings: int
+    converged: bool
+    set_aside: Mapping[str, str]
+    notes: tuple[Note, ...]
+    settings: Mapping[str, Any]
+
+    @property
+    def sensors(self) -> pd.Index:
+        return self.noise.index
+
+    @property
+    def penalty(self) -> float:
+        return self.network.penalty
+
+    @property
+    def precision(self) -> pd.DataFrame:
+        return self._labelled(self.network.precision)
+
+    @property
+    def covariance(self) -> pd.DataFrame:
+        """The covariance of the sensors' random moves, per unit of time."""
+        return self._labelled(np.linalg.inv(self.network.precision))
+
+    @property
+    def correlation(self) -> pd.DataFrame:
+        scale_free = correlation_of(self.network.precision)
+        return self._labelled(correlation_of(np.linalg.inv(scale_free)))
+
+    @property
+    def partial_correlation(self) -> pd.DataFrame:
+        """Each pair's correlation once all other sensors are accounted for."""
+        return self._labelled(partial_correlation_of(self.network.precision))
+
+    @property
+    def path(self) -> pd.DataFrame:
+        """The penalties that `at` can show, from the sparsest network to the densest."""
+        rows = [(n.penalty, n.links, n.bic, n is self.network) for n in self.networks]
+        return pd.DataFrame(rows, columns=["penalty", "links", "bic", "chosen"])
+
+    def at(self, penalty: float) -> Self:
+        """The same fit at the nearest penalty on the path, without reading the data again."""
+        nearest = min(self.networks, key=lambda network: abs(network.penalty - penalty))
+        return replace(self, network=nearest)
+
+    def intervals(self, level: float = 0.95) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """The lower and upper confidence limits of every entry of the precision matrix."""
+        if not 0 < level < 1:
+            raise CorrsetError(f"level must lie between 0 and 1, such as 0.95, not {level}.")
+        reach = NormalDist().inv_cdf((1 + level) / 2) * self.standard_errors
+        return self.debiased - reach, self.debiased + reach
+
+    def edges(self, level: float = 0.95) -> pd.DataFrame:
+        """The links, strongest first. `low` and `high` bound the partial correlation."""
+        precision = self.network.precision
+        first, second = pairs = np.nonzero(np.triu(precision, 1))
+        low, high = (limit.to_numpy()[pairs] for limit in self.intervals(level))
+        root = np.sqrt(np.diag(precision))
+        to_partial = -1 / (root[first] * root[second])
+        table = pd.DataFrame(
+            {
+                "sensor": self.sensors[first],
+                "other": self.sensors[second],
+                "partial_correlation": precision[pairs] * to_partial,
+                "low": np.clip(high * to_partial, -1, 1),
+                "high": np.clip(low * to_partial, -1, 1),
+                "correlation": self.correlation.to_numpy()[pairs],
+                "precision": precision[pairs],
+                "standard_error": self.standard_errors.to_numpy()[pairs],
+            }
+        )
+        return table.sort_values("partial_correlation", key=abs, ascending=False, ignore_index=True)
+
+    @property
+    def summary(self) -> str:
+        links = self.network.links
+        found = f"{links:,} link{'s' * (links > 1)}" if links else "No links found"
+        parts = [f"{found} among {len(self.sensors):,} sensors", f"{self.readings:,} readings"]
+        if self.set_aside:
+            parts.append(f"{len(self.set_aside):,} set aside")
+        if not self.converged:
+            parts.append("not converged")
+        return " · ".join(parts)
+
+    def to_frame(self) -> pd.DataFrame:
+        return self.edges()
+
+    def plot(self) -> "go.Figure":
+        from corrset.plots.network import heatmap_figure
+
+        return heatmap_figure(self)
+
+    def __repr__(self) -> str:
+        return f"<PrecisionFit: {self.summary}>"
+
+    def _labelled(self, matrix: Array) -> pd.DataFrame:
+        return pd.DataFrame(matrix, index=self.sensors, columns=self.sensors)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Changes:
+    """How the sensors' relations differ between two periods, the largest change first.
+
+    `links` has the columns sensor, other, before, after and change (partial correlations),
+    z (the change in standard errors) and changed. `before` and `after` are each period's
+    first and last time.
+    """
+
+    scores: pd.Series
+    threshold: float
+    links: pd.DataFrame
+    before: tuple[Any, Any]
+    after: tuple[Any, Any]
+    converged: bool
+    notes: tuple[Note, ...]
+    settings: Mapping[str, Any]
+
+    @property
+    def changed(self) -> list[str]:
+        """The sensors whose score is past the threshold."""
+        return list(self.scores.index[self.scores > self.threshold])
+
+    @property
+    def alarm(self) -> bool:
+        return bool(self.changed)
+
+    @property
+    def summary(self) -> str:
+        if not self.alarm:
+            return f"No change found among {len(self.scores):,} sensors"
+        count = f"{len(self.changed):,} of {len(self.scores):,} sensors changed"
+        return f"Alarm: {Note(count, ids=tuple(self.changed))}"
+
+    def to_frame(self) -> pd.DataFrame:
+        """One row a sensor: sensor, score and changed."""
+        table = self.scores.rename_axis("sensor").reset_index(name="score")
+        return table.assign(changed=table["score"] > self.threshold)
+
+    def plot(self) -> "go.Figure":
+        from corrset.plots.changes import changes_figure
+
+        return changes_figure(self)
+
+    def __repr__(self) -> str:
+        return f"<Changes: {self.summary}>"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ChangeTimeline:
+    """Change scores over sliding windows, each compared with the period `before`.
+
+    `scores` has a column a sensor and a row a window, labelled by the window's end; `starts`
+    holds the windows' beginnings. A score is NaN where a window has too few readings.
+    """
+
+    scores: pd.DataFrame
+    starts: pd.Index
+    threshold: float
+    before: tuple[Any, Any]
+    notes: tuple[Note, ...]
+    settings: Mapping[str, Any]
+
+    @property
+    def alarms(self) -> pd.Series:
+        """For each window, whether any sensor's score is past the threshold."""
+        return (self.scores > self.threshold).any(axis="columns")
+
+    @property
+    def alarm(self) -> bool:
+        return bool(self.alarms.any())
+
+    @property
+    def first_alarm(self) -> Any | None:
+        """The end of the first window that raises an alarm."""
+        return self.alarms.idxmax() if self.alarm else None
+
+    @property
+    def summary(self) -> str:
+        if not self.alarm:
+            return f"No change found in {len(self.scores):,} windows"
+        scores = self.scores.loc[self.first_alarm].nlargest(NAMES_SHOWN)
+        names = ", ".join(scores.index[scores > self.threshold])
+        return (
+            f"Alarm in {self.alarms.sum():,} of {len(self.scores):,} windows, "
+            f"first in the one that ends at {self.first_alarm}: {names}"
+        )
+
+    def to_frame(self) -> pd.DataFrame:
+        """One row a window and sensor: start, end, sensor, score and changed."""
+        windows = pd.MultiIndex.from_arrays(
+            [self.starts, self.scores.index], names=["start", "end"]
+        )
+        scores = self.scores.set_axis(windows).rename_axis(columns="sensor")
+        table = scores.stack().reset_index(name="score")
+        return table.assign(changed=table["score"] > self.threshold)
+
+    def plot(self) -> "go.Figure":
+        from corrset.plots.changes import timeline_figure
+
+        return timeline_figure(self)
+
+    def __repr__(self) -> str:
+        return f"<ChangeTimeline: {self.summary}>"
