@@ -1,0 +1,137 @@
+"""Correlations that come out the same to the last bit, however they are batched.
+
+Rows are centred, scaled to length 2**26 and rounded to whole numbers. Every partial sum of a
+dot product is then a whole number below 2**53, so float64 BLAS is exact in any order. The search
+compares *levels*: those correlations in whole units of 2**-24.
+"""
+
+from collections.abc import Iterator
+from math import ceil
+from typing import NamedTuple
+
+import numpy as np
+
+from corrset.collection import Array
+from corrset.compute import kernel, thread_map
+
+ONE = 2**24
+# A correlation reaches θ when it is within this of it, so that rounding cannot hide a tie.
+TOLERANCE = 1e-7
+ROW_LENGTH = 2.0**26
+# Deviations this small beside the values themselves are rounding, not signal.
+FLAT = 2 * np.finfo(np.float64).eps
+CHUNK_VALUES = 2**17
+
+
+def level_of(theta: float) -> int:
+    """The lowest level that reaches `theta`."""
+    return max(-ONE, ceil((theta - TOLERANCE) * ONE))
+
+
+@kernel
+def normalise(rows: Array, position: int, length: float, unit: Array) -> float:
+    """Fill `unit` with a row, centred, scaled to `length` and rounded; return 1 / its length.
+
+    A flat row returns 0 and one that is not finite NaN; both leave zeros.
+    """
+    count = rows.shape[1]
+    first = np.float64(rows[position, 0])
+    total = spread = 0.0
+    for j in range(count):
+        unit[j] = rows[position, j] - first
+        total += unit[j]
+        spread += abs(unit[j])
+    if not FLAT * count * abs(first) + 1e-300 < spread < np.inf:
+        for j in range(count):
+            unit[j] = 0.0
+        return 0.0 if spread < np.inf else np.nan
+    mean, shrink, squares = total / count, 1 / spread, 0.0
+    for j in range(count):
+        unit[j] = (unit[j] - mean) * shrink
+        squares += unit[j] * unit[j]
+    stretch, squares = length / np.sqrt(squares), 0.0
+    for j in range(count):
+        unit[j] = np.rint(unit[j] * stretch)
+        squares += unit[j] * unit[j]
+    return float(1 / np.sqrt(squares))
+
+
+@kernel
+def to_level(product: float, scale: float, other_scale: float, absolute: bool) -> int:
+    correlation = product * (scale * other_scale)
+    return np.int32(np.rint((abs(correlation) if absolute else correlation) * ONE))  # type: ignore[return-value]
+
+
+@kernel
+def _normalise_all(rows: Array, positions: Array, length: float, out: Array, scales: Array) -> None:
+    for i in range(len(positions)):
+        scales[i] = normalise(rows, positions[i], length, out[i])
+
+
+@kernel
+def _fill_levels(products: Array, down: Array, across: Array, absolute: bool, out: Array) -> None:
+    for i in range(len(down)):
+        for j in range(len(across)):
+            out[i, j] = to_level(products[i, j], down[i], across[j], absolute)
+
+
+class WholeRows(NamedTuple):
+    """Rounded rows, and the factors that bring each to length 1."""
+
+    values: Array
+    scales: Array
+
+
+def whole_rows(rows: Array, positions: Array, length: float = ROW_LENGTH) -> WholeRows:
+    whole = WholeRows(np.empty((len(positions), rows.shape[1])), np.empty(len(positions)))
+    _normalise_all(rows, np.ascontiguousarray(positions, np.int64), length, *whole)
+    return whole
+
+
+def unit_rows(rows: Array, positions: Array) -> Array:
+    """Centred rows of length 1 in full float64 precision, for the values that are reported."""
+    values, scales = whole_rows(rows, positions, length=2.0**70)
+    values *= scales[:, None]
+    return values
+
+
+def levels_between(down: WholeRows, across: WholeRows, absolute: bool) -> Array:
+    levels = np.empty((len(down.scales), len(across.scales)), np.int32)
+    _fill_levels(down.values @ across.values.T, down.scales, across.scales, absolute, levels)
+    return levels
+
+
+def levels_within(rows: Array, positions: Array, absolute: bool) -> Array:
+    whole = whole_rows(rows, positions)
+    return levels_between(whole, whole, absolute)
+
+
+def chunks(rows: Array, positions: Array) -> Iterator[Array]:
+    """`positions` in runs whose rows fit the processor's cache."""
+    step = max(32, CHUNK_VALUES // rows.shape[1])
+    return (positions[start : start + step] for start in range(0, len(positions), step))
+
+
+def project(rows: Array, positions: Array, axes: Array) -> Array:
+    """Each unit row's dot products with the rows of `axes`, in float32, on all cores.
+
+    Flat rows give 0, and rows that are not finite NaN.
+    """
+    projected = np.empty((len(positions), len(axes)), np.float32)
+
+    def fill(run: Array) -> None:
+        values, scales = whole_rows(rows, positions[run])
+        projected[run[0] : run[-1] + 1] = values @ axes.T * scales[:, None]
+
+    thread_map(fill, chunks(rows, np.arange(len(positions))))
+    return projected
+
+
+def weakest_levels(rows: Array, positions: Array, others: Array, absolute: bool) -> Array:
+    """For each of `positions`, its lowest level with any of `others`."""
+    across = whole_rows(rows, others)
+    parts = thread_map(
+        lambda run: levels_between(whole_rows(rows, run), across, absolute).min(axis=1),
+        chunks(rows, positions),
+    )
+    return np.concatenate([np.empty(0, np.int32), *parts])

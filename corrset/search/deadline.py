@@ -1,0 +1,74 @@
+"""Keep a long search answerable: to its time limit, to its watcher and to Ctrl-C."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+from itertools import count
+from math import inf
+from threading import get_ident
+from time import perf_counter
+from typing import Any, TypeVar
+
+import numpy as np
+
+from corrset.collection import Array
+from corrset.compute import thread_map
+
+Result = TypeVar("Result")
+
+POLL_SECONDS = 0.02
+REPORT_SECONDS = 0.25
+
+
+class OutOfTimeError(Exception):
+    """The time limit has passed. The search catches this and returns what it has."""
+
+
+class Deadline:
+    """A time limit. Now and then `report` is told the stage; it may raise to cancel."""
+
+    def __init__(self, seconds: float = inf, report: Callable[[str], None] | None = None) -> None:
+        self.started = self._reported = perf_counter()
+        self.seconds = seconds
+        self.report = report
+        self._owner = get_ident()
+
+    @property
+    def elapsed(self) -> float:
+        return perf_counter() - self.started
+
+    def check(self, stage: str) -> None:
+        if self.elapsed >= self.seconds:
+            raise OutOfTimeError
+        due = perf_counter() > self._reported + REPORT_SECONDS
+        if self.report and due and get_ident() == self._owner:
+            self.report(stage)
+            self._reported = perf_counter()
+
+    def map(self, stage: str, job: Callable[[Any], Result], items: Sequence[Any]) -> list[Result]:
+        """Run short jobs on all cores, checking before each."""
+        begun = count()
+
+        def checked(item: Any) -> Result:
+            self.check(f"{stage}, {next(begun) / len(items):.0%}")
+            return job(item)
+
+        return thread_map(checked, items)
+
+    def race(
+        self, stage: str, jobs: Sequence[Callable[[Array], Result]], seconds: float
+    ) -> list[Result]:
+        """Run long kernels side by side for at most `seconds`.
+
+        Each gets a shared flag: it returns soon after `flag[0]` is set, and may set it itself.
+        """
+        flag = np.zeros(1, np.bool_)
+        until = self.elapsed + seconds
+        with ThreadPoolExecutor(len(jobs)) as pool:
+            try:
+                running = futures = [pool.submit(job, flag) for job in jobs]
+                while running and self.elapsed < until:
+                    self.check(stage)
+                    running = list(wait(running, POLL_SECONDS, FIRST_COMPLETED).not_done)
+            finally:
+                flag[0] = True
+        return [future.result() for future in futures]

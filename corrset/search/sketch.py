@@ -1,0 +1,89 @@
+"""Short vectors that are never farther apart than the rows they stand for.
+
+Coordinate 0 is the length of what the leading principal axes leave out of a unit row, and the
+others are its projections on those axes. Poor axes make the search slower, never wrong.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from corrset.collection import Array
+from corrset.compute import thread_map
+from corrset.search.correlations import chunks, unit_rows, whole_rows
+from corrset.search.simd import LANES, STRIDE, WIDTH
+
+SAMPLE_ROWS = 384
+SAMPLE_VALUES = 2**23
+
+
+@dataclass(frozen=True, eq=False)
+class Sketch:
+    """`vectors[i]` stands for `rows[positions[i]]`; similar rows lie close in this order.
+
+    Rows that are `flat` or `not_finite` have no correlation, and are not among `positions`.
+    """
+
+    rows: Array
+    positions: Array
+    vectors: Array
+    flat: Array
+    not_finite: Array
+
+
+def sketch_rows(rows: Array) -> Sketch:
+    axes = _principal_axes(rows)
+    vectors = np.zeros((len(rows), WIDTH), np.float32)
+    scales = np.empty(len(rows))
+
+    def fill(run: Array) -> None:
+        part = slice(run[0], run[-1] + 1)
+        values, scales[part] = whole_rows(rows, run)
+        projected = values @ axes * scales[part, None]
+        vectors[part, 1 : 1 + axes.shape[1]] = projected
+        vectors[part, 0] = np.sqrt(np.maximum(0, 1 - np.einsum("ij,ij->i", projected, projected)))
+
+    thread_map(fill, chunks(rows, np.arange(len(rows))))
+    usable = np.flatnonzero(scales > 0)
+    positions = usable[_tree_order(np.ascontiguousarray(vectors[usable, :STRIDE].T))]
+    flat, not_finite = np.flatnonzero(scales == 0), np.flatnonzero(np.isnan(scales))
+    return Sketch(rows, positions, vectors.take(positions, axis=0), flat, not_finite)
+
+
+def _principal_axes(rows: Array) -> Array:
+    """Orthonormal columns near the leading axes, by subspace iteration on a seeded sample."""
+    rng = np.random.default_rng(0)
+    count = min(len(rows), SAMPLE_ROWS, max(WIDTH, SAMPLE_VALUES // rows.shape[1]))
+    sample = np.nan_to_num(unit_rows(rows, np.sort(rng.choice(len(rows), count, replace=False))))
+    mixture = np.linalg.qr(sample @ (sample.T @ rng.standard_normal((count, WIDTH + STRIDE))))[0]
+    basis = np.linalg.qr(sample.T @ mixture)[0]
+    projected = sample @ basis
+    rotation = np.linalg.eigh(projected.T @ projected)[1][:, ::-1]
+    return np.asarray(basis @ rotation[:, : WIDTH - 1])
+
+
+def _tree_order(coordinates: Array) -> Array:
+    """The order of a k-d tree over `coordinates` (axes, n), whose leaves are whole tiles."""
+    order = np.arange(coordinates.shape[1])
+
+    def split(node: Array) -> list[Array]:
+        if len(node) <= LANES:
+            return []
+        sample = coordinates.take(node[:: 1 + len(node) // 256], axis=1)
+        sample -= sample.sum(axis=1, keepdims=True) / sample.shape[1]
+        widest = np.einsum("ij,ij->i", sample, sample).argmax()
+        middle = -(-len(node) // (2 * LANES)) * LANES
+        node[:] = node[coordinates[widest].take(node).argpartition(middle)]
+        return [node[:middle], node[middle:]]
+
+    def split_fully(node: Array) -> None:
+        for child in split(node):
+            split_fully(child)
+
+    # Small nodes are mostly interpreter time, which threads cannot share.
+    nodes = [order]
+    while len(nodes[-1]) > 2**14:
+        nodes = [child for children in thread_map(split, nodes) for child in children]
+    for node in nodes:
+        split_fully(node)
+    return order
