@@ -28,3 +28,10 @@ def is_positive_definite(matrix: Array) -> bool:
         return bool(np.isfinite(np.linalg.cholesky(matrix)).all())
     except np.linalg.LinAlgError:
         return False
+
+
+def diagonalise(matrix: Array, metric: Array) -> tuple[Array, Array]:
+    """Values d and a basis U with U′ matrix U = diag(d) and U′ metric U = I."""
+    whiten = np.linalg.inv(np.linalg.cholesky(metric))
+    values, vectors = np.linalg.eigh(whiten @ matrix @ whiten.T)
+    return values, whiten.T @ vectors

@@ -1,0 +1,108 @@
+"""Take out of one sensor what the model has no term for: spikes, jumps, drift, a daily cycle.
+
+Values are edited and times are kept, so synchronous sensors stay synchronous.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from corrset.collection import Array
+from corrset.compute import kernel
+from corrset.sde.sensors import Sensor
+
+# In robust standard deviations: a step is capped at the first, and fades to nothing by the second.
+LARGEST_STEP = 5.0
+WILD_STEP = 10.0
+GAP_CLASSES = 8
+STEPS_A_CLASS = 100
+NORMAL_90TH_PERCENTILE = 1.645
+DRIFT_Z = 4.0
+HARMONICS = 6
+
+
+def moves(sensor: Sensor) -> Array:
+    """Which steps are more than rounding error."""
+    rounding = 8 * np.finfo(float).eps * np.abs(sensor.values)
+    return np.abs(np.diff(sensor.values)) > np.maximum(rounding[1:], rounding[:-1])
+
+
+def usual_steps(sensor: Sensor) -> Array:
+    """For each gap, the robust standard deviation of the steps over gaps of about that length.
+
+    Steps of zero are left out, or a coarsely rounded sensor's every move would look wild.
+    """
+    gaps, moved = np.diff(sensor.times), moves(sensor)
+    order = np.flatnonzero(moved)[np.argsort(gaps[moved], kind="stable")]
+    sizes = np.abs(np.diff(sensor.values))
+    if len(order) < 2:
+        return np.full(len(gaps), np.inf)
+    # Gaps that differ only by rounding or jitter are one class.
+    even = gaps[order[-1]] < 1.5 * gaps[order[0]]
+    count = 1 if even else int(np.clip(len(order) // STEPS_A_CLASS, 1, GAP_CLASSES))
+    classes = np.array_split(order, count)
+    lengths = [gaps[members[len(members) // 2]] for members in classes]
+    scales = [np.sort(sizes[members])[int(0.9 * (len(members) - 1))] for members in classes]
+    usual = np.interp(gaps, lengths, np.maximum.accumulate(scales)) / NORMAL_90TH_PERCENTILE
+    return np.asarray(usual * np.sqrt(np.maximum(gaps / lengths[-1], 1)))
+
+
+def without_outliers(sensor: Sensor) -> tuple[Sensor, int]:
+    """The sensor with spikes interpolated over and jumps closed up, and how many there were."""
+    usual, times, values = usual_steps(sensor), sensor.times, sensor.values
+    steps = np.diff(values)
+    if (np.abs(steps) <= LARGEST_STEP * usual).all():
+        return sensor, 0
+    height = np.minimum(np.abs(steps[1:]), np.abs(steps[:-1])) * (steps[1:] * steps[:-1] < 0)
+    is_spike = np.pad(height > LARGEST_STEP * np.minimum(usual[1:], usual[:-1]), 1)
+    values = np.where(is_spike, np.interp(times, times[~is_spike], values[~is_spike]), values)
+
+    steps = np.diff(values)
+    sizes = np.abs(steps) / usual
+    is_jump = sizes > LARGEST_STEP
+    if is_jump.any():
+        kept = LARGEST_STEP * np.clip((WILD_STEP - sizes) / (WILD_STEP - LARGEST_STEP), 0, 1)
+        excess = np.where(is_jump, steps - np.sign(steps) * kept * usual, 0)
+        values[1:] -= _fading_sum(excess, _persistence(times, values, ~is_jump))
+    return replace(sensor, values=values), int(is_spike.sum() + is_jump.sum())
+
+
+def _persistence(times: Array, values: Array, is_ordinary: Array) -> Array:
+    """How much of a jump outlasts each gap: all of a lasting shift, less of a passing shock."""
+    gaps, steps, levels = np.diff(times), np.diff(values)[is_ordinary], values[:-1][is_ordinary]
+    levels = levels - levels.mean()
+    undone = -(steps @ levels) / (levels @ levels) if levels.any() else 0.0
+    return np.asarray(np.clip(1 - undone, 0, 1) ** (gaps / gaps.mean()))
+
+
+@kernel
+def _fading_sum(terms: Array, persistence: Array) -> Array:
+    for k in range(1, len(terms)):
+        terms[k] += persistence[k] * terms[k - 1]
+    return terms
+
+
+def without_drift(sensor: Sensor) -> Sensor:
+    """Meters that only count up would all seem linked. Without clear drift, the sensor itself."""
+    rise, elapsed = sensor.values[-1] - sensor.values[0], sensor.times - sensor.times[0]
+    level = sensor.values - rise * elapsed / elapsed[-1]
+    if abs(rise) <= DRIFT_Z * np.linalg.norm(np.diff(level)):
+        return sensor
+    is_straight = np.ptp(level) < 1e-9 * abs(rise)
+    return replace(sensor, values=np.zeros_like(level) if is_straight else level)
+
+
+def daily_cycle(sensor: Sensor, days: Array) -> tuple[Array, float]:
+    """The cycle at each reading, whose time in days is given, and its F statistic against none."""
+    harmonics = np.arange(1, np.clip(len(days) // 20, 1, HARMONICS) + 1)
+    waves = np.exp(2j * np.pi * (days % 1))[:, None] ** harmonics
+    waves = waves.view(np.float64)
+    usual = usual_steps(sensor)
+    weights = usual.min() / usual
+    design, steps = np.diff(waves, axis=0) * weights[:, None], np.diff(sensor.values) * weights
+    # The ridge holds at zero the harmonics that regular readings cannot see.
+    gram = design.T @ design + 1e-6 * np.eye(design.shape[1])
+    amplitudes = np.linalg.solve(gram, design.T @ steps)
+    explained = design @ amplitudes
+    strength = (explained @ explained / len(amplitudes)) / np.mean((steps - explained) ** 2)
+    return waves @ amplitudes, float(strength)

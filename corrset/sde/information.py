@@ -1,0 +1,78 @@
+"""Fisher information about the precision matrix, as an operator that costs four products."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from corrset.collection import Array
+from corrset.sde.matrices import diagonalise, symmetric
+
+SOLVER_STEPS = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Information:
+    """I(D) = V (w ∘ V′DV) V′, where V is `factor`, w is `weights`, and `basis` U is V⁻¹′.
+
+    In the basis U the sensors' moves are independent. Each direction a is seen in an effective
+    number of readings nₐ, and w is a harmonic mean of those numbers. This is exact for long,
+    evenly spaced synchronous data with known noise, and an approximation otherwise.
+    """
+
+    basis: Array
+    factor: Array
+    weights: Array
+
+    @classmethod
+    def of(cls, covariance: Array, exposure: Array, instants: int, prior_weight: float) -> Self:
+        seen, basis = diagonalise(covariance @ exposure @ covariance, covariance)
+        seen = np.clip(seen, 1e-9, instants)
+        products = np.outer(seen, seen)
+        weights = products / np.add.outer(seen, seen) * (1 + products / instants**2)
+        return cls(basis, covariance @ basis, (weights + prior_weight) / 2)
+
+    def scaled(self, factor: float) -> Self:
+        return replace(self, weights=factor * self.weights)
+
+    def times(self, change: Array) -> Array:
+        return _weigh(self.factor, self.weights, change)
+
+    def solve(self, slope: Array) -> Array:
+        """The Newton step in the precision matrix for this slope, or for a stack of slopes."""
+        return _weigh(self.basis, 1 / self.weights, slope)
+
+    def solve_for_covariance(self, slope: Array) -> Array:
+        return _weigh(self.factor, 1 / self.weights, slope)
+
+    def solve_on(self, support: Array, slope: Array, tolerance: float = 1e-4) -> Array:
+        """The Newton step that stays within `support`, by preconditioned conjugate gradients."""
+        step, direction = np.zeros((2, *slope.shape))
+        residual, goal, previous = slope * support, None, 1.0
+        for _ in range(SOLVER_STEPS):
+            guess = self.solve(residual) * support
+            size = np.vdot(residual, guess)
+            goal = goal or tolerance * size
+            if size <= goal:
+                break
+            direction = guess + size / previous * direction
+            response = self.times(direction) * support
+            length = size / np.vdot(direction, response)
+            step += length * direction
+            residual -= length * response
+            previous = size
+        return symmetric(step)
+
+    def variances(self) -> Array:
+        """The variance of each entry of the dense estimate. 1/w has few large eigenvalues."""
+        sizes, directions = np.linalg.eigh(1 / self.weights)
+        kept = np.abs(sizes) > 1e-6 * sizes[-1]
+        total = np.zeros_like(self.weights)
+        for size, direction in zip(sizes[kept], directions.T[kept], strict=True):
+            term = (self.basis * direction) @ self.basis.T
+            total += size / 2 * (np.outer(term.diagonal(), term.diagonal()) + term * term)
+        return symmetric(total)
+
+
+def _weigh(basis: Array, weights: Array, matrix: Array) -> Array:
+    return np.asarray(basis @ (weights * (basis.T @ matrix @ basis)) @ basis.T)

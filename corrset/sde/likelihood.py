@@ -1,0 +1,169 @@
+"""The exact Gaussian likelihood of the readings, given each sensor's first, and its gradient."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from corrset.collection import Array
+from corrset.sde import kalman
+from corrset.sde.matrices import diagonalise, symmetric
+from corrset.sde.model import Model, Score, spread, spread_shortfall
+from corrset.sde.sensors import Sensor
+
+# Past this, the filter's gains are not kept but computed again, a stretch at a time.
+GAIN_BYTES = 200_000_000
+
+
+def likelihood_of(sensors: Sequence[Sensor]) -> "Likelihood":
+    together = all(np.array_equal(sensor.times, sensors[0].times) for sensor in sensors)
+    return Synchronous(sensors) if together else Asynchronous(sensors)
+
+
+class Likelihood(ABC):
+    """`sensors` names the sensor of each reading, in order of time."""
+
+    sensors: Array
+
+    def __init__(self, times: Array, size: int) -> None:
+        self.times, self.size = times - times[0], size
+        self.gaps = np.diff(self.times, prepend=0.0)
+        self.instants = int(np.count_nonzero(self.gaps))
+
+    def __call__(self, model: Model, parts: int = 1) -> Score:
+        rate, diffusion = model.reversion, model.diffusion
+        score = self._score(diffusion, model.noise, rate, parts)
+        unit = spread(rate, 1.0)
+        unit_slope = spread_shortfall(rate, 1.0) / unit - 2
+        return replace(
+            score,
+            parts=score.parts / unit,
+            exposure=score.exposure / unit,
+            reversion=float(score.reversion - unit_slope * np.vdot(score.covariance, diffusion)),
+        )
+
+    @abstractmethod
+    def _score(self, diffusion: Array, noise: Array, rate: float, parts: int) -> Score:
+        """The score with Σ itself as the covariance."""
+
+    def _stretches(self, count: int) -> list[slice]:
+        bounds = np.linspace(0, len(self.times), count + 1).astype(int)
+        return [slice(start, stop) for start, stop in pairwise(bounds)]
+
+    def _reversion_slope(self, rate: float, clock_slopes: Array, scale_slopes: Array) -> float:
+        """exp(κt) X is Brownian on another clock: κ moves that clock and scales the readings."""
+        return float(spread_shortfall(rate, self.times) @ clock_slopes + self.times @ scale_slopes)
+
+
+class Asynchronous(Likelihood):
+    """Any reading times, in O(M²) a reading. One instance serves one thread."""
+
+    def __init__(self, sensors: Sequence[Sensor]) -> None:
+        times = np.concatenate([sensor.times for sensor in sensors])
+        order = np.argsort(times, kind="stable")
+        super().__init__(times[order], len(sensors))
+        counts = np.array([len(sensor.times) for sensor in sensors])
+        self.sensors = np.repeat(np.arange(self.size, dtype=np.uint32), counts)[order]
+        self.values = np.concatenate([sensor.values for sensor in sensors])[order]
+        self.is_first = np.isin(order, np.cumsum(counts) - counts)
+        self.block = 4 if self.size < 12 else 8 if self.size < 70 else 16
+        self.gains = np.empty((min(len(times), GAIN_BYTES // (8 * self.size)), self.size))
+
+    def _score(self, diffusion: Array, noise: Array, rate: float, parts: int) -> Score:
+        count, size = len(self.times), self.size
+        decay, growth = np.exp(-rate * self.gaps), spread(rate, self.gaps)
+        weights, surprises, errors, error_weights, clock_slopes = np.empty((5, count))
+        keeps_gains = len(self.gains) == count
+        stretches = self._stretches(parts if keeps_gains else parts * self._pieces(parts))
+
+        def gains(at: slice) -> Array:
+            return self.gains[at] if keeps_gains else self.gains[: at.stop - at.start]
+
+        def advance(at: slice, mean: Array, uncertainty: Array) -> None:
+            readings = self.sensors[at], self.values[at], self.is_first[at], decay[at], growth[at]
+            filled = gains(at), weights[at], surprises[at]
+            kalman.filter_readings(
+                *readings, diffusion, noise, self.block, mean, uncertainty, *filled
+            )
+
+        mean, uncertainty, checkpoints = np.zeros(size), np.zeros((size, size)), []
+        for at in stretches:
+            if not keeps_gains:
+                checkpoints.append((mean.copy(), uncertainty.copy()))
+            advance(at, mean, uncertainty)
+
+        pull, (stiffness, exposure) = np.zeros(size), np.zeros((2, size, size))
+        slopes = np.zeros((parts, size, size))
+        for index, at in reversed(list(enumerate(stretches))):
+            if checkpoints:
+                advance(at, *checkpoints.pop())
+            reach = spread(rate, self.times[at] - self.times[max(at.start - 1, 0)])
+            observed, expected = reach[-1] / 2 * np.array([np.outer(pull, pull), stiffness])
+            given = self.sensors[at], decay[at], reach, diffusion, self.block
+            filtered = gains(at), weights[at], surprises[at]
+            filled = errors[at], error_weights[at], clock_slopes[at]
+            kalman.smooth_readings(*given, *filtered, pull, stiffness, observed, expected, *filled)
+            slopes[index * parts // len(stretches)] += symmetric(observed - expected)
+            exposure += expected + expected.T
+
+        noise_slopes = errors * errors - error_weights
+        scale_slopes = noise[self.sensors] * noise_slopes - errors * self.values + ~self.is_first
+        residuals = surprises * np.sqrt(weights)
+        return Score(
+            value=float(np.log(weights + self.is_first).sum() - residuals @ residuals) / 2,
+            parts=slopes,
+            noise=np.bincount(self.sensors, noise_slopes) / 2,
+            reversion=self._reversion_slope(rate, clock_slopes, scale_slopes),
+            exposure=exposure,
+            noise_information=np.bincount(self.sensors, error_weights * error_weights) / 2,
+            residuals=residuals,
+        )
+
+    def _pieces(self, parts: int) -> int:
+        """Into how many pieces each part is cut, for a piece's gains to fit their buffer."""
+        return len(self.times) // (parts * len(self.gains)) + 1
+
+
+class Synchronous(Likelihood):
+    """Sensors read at the same instants. One rotation makes both their moves and their noise
+    independent, which leaves scalar filters and O(M) a reading."""
+
+    def __init__(self, sensors: Sequence[Sensor]) -> None:
+        super().__init__(sensors[0].times, len(sensors))
+        self.values = np.column_stack([sensor.values for sensor in sensors])
+        self.sensors = np.tile(np.arange(self.size, dtype=np.uint32), len(self.times))
+        self.buffers = np.empty((7, *self.values.shape))
+
+    def _score(self, diffusion: Array, noise: Array, rate: float, parts: int) -> Score:
+        rotated_noise, rotation = diagonalise(np.diag(noise), diffusion)
+        rotated_noise = np.maximum(rotated_noise, 0)
+        values, weights, surprises, pulls, stiffnesses, errors, error_weights = self.buffers
+        np.matmul(self.values, rotation, out=values)
+        decay, growth = np.exp(-rate * self.gaps), spread(rate, self.gaps)
+        clock_slopes = np.empty(len(self.times))
+        filled = weights, surprises, pulls, stiffnesses, errors, error_weights, clock_slopes
+        kalman.smooth_independent(values, decay, growth, rotated_noise, *filled)
+
+        slopes = [
+            (pulls[at].T * growth[at]) @ pulls[at] - np.diag(growth[at] @ stiffnesses[at])
+            for at in self._stretches(parts)
+        ]
+        noise_slopes = errors.T @ errors - np.diag(error_weights.sum(axis=0))
+        scale_slopes = (errors * errors - error_weights) @ rotated_noise + self.size
+        scale_slopes -= np.einsum("ka,ka->k", errors, values)
+        misfit = np.vdot(surprises * weights, surprises) - np.log(weights[1:]).sum()
+        back = diffusion @ rotation
+        residuals = np.zeros_like(values)
+        residuals[1:] = (surprises[1:] @ back.T) / np.sqrt((1 / weights[1:]) @ (back * back).T)
+        sensor_weights = error_weights @ (rotation * rotation).T
+        return Score(
+            value=float(misfit + self.instants * np.linalg.slogdet(diffusion)[1]) / -2,
+            parts=symmetric(rotation @ np.array(slopes) @ rotation.T) / 2,
+            noise=((rotation @ noise_slopes) * rotation).sum(axis=1) / 2,
+            reversion=self._reversion_slope(rate, clock_slopes, scale_slopes),
+            exposure=(rotation * (growth @ stiffnesses)) @ rotation.T,
+            noise_information=np.einsum("ks,ks->s", sensor_weights, sensor_weights) / 2,
+            residuals=residuals.ravel(),
+        )

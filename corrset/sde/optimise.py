@@ -1,0 +1,137 @@
+"""L-BFGS, preconditioned by the Fisher information, that keeps the estimate positive definite."""
+
+from collections import deque
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from corrset.collection import Array
+from corrset.sde.matrices import is_positive_definite, symmetric
+from corrset.sde.model import Model
+from corrset.sde.objective import Objective, Point
+
+MOST_STEPS = 150
+MOST_HALVINGS = 12
+MEMORY = 12
+# A step may not shrink the matrix below this share in any direction, nor move a logarithm further.
+KEPT_SHARE = 0.3
+LOG_REACH = 2.0
+# The gain in log-likelihood that is no longer worth a step: far less than chance alone gives.
+TOLERANCE = 0.02
+TOLERANCE_AN_ENTRY = 0.001
+
+History = deque[tuple[Array, Array]]
+
+
+def maximise(objective: Objective, point: Point, support: Array | None = None) -> Point:
+    """Climb from `point`: in the covariance, or in the precision's entries on `support`."""
+    space = _Space(objective, support)
+    entries = point.precision.size if support is None else support.sum()
+    tolerance = TOLERANCE + TOLERANCE_AN_ENTRY * entries / 2
+    history: History = deque(maxlen=MEMORY)
+    gradient = space.gradient(point)
+    for _ in range(MOST_STEPS):
+        step = _quasi_newton(gradient, history, space.preconditioner(point))
+        if 0 <= gradient @ step / 2 < tolerance:
+            return replace(point, converged=True)
+        found = _search(space, point, space.limited(point, step), gradient)
+        if found is None and not history:
+            break
+        if found is None:
+            history.clear()
+            continue
+        point, step = found
+        previous, gradient = gradient, space.gradient(point)
+        if step @ (previous - gradient) > 0:
+            history.append((step, previous - gradient))
+    return point
+
+
+def _quasi_newton(
+    gradient: Array, history: History, precondition: Callable[[Array], Array]
+) -> Array:
+    shares = []
+    for step, change in reversed(history):
+        shares.append(step @ gradient / (step @ change))
+        gradient = gradient - shares[-1] * change
+    direction = precondition(gradient)
+    for step, change in history:
+        direction += (shares.pop() - change @ direction / (step @ change)) * step
+    return direction
+
+
+def _search(
+    space: "_Space", point: Point, step: Array, gradient: Array
+) -> tuple[Point, Array] | None:
+    """The first shortening of `step` that climbs, and where it leads."""
+    for _ in range(MOST_HALVINGS):
+        promised = gradient @ step
+        if not promised > 0:
+            break
+        trial = space.moved(point, step)
+        gained = trial.value - point.value
+        if gained > 1e-4 * promised:
+            return trial, step
+        step = step * max(0.1, promised / (promised - gained) / 2)
+    return None
+
+
+class _Space:
+    """The free parameters as one vector: a matrix, the log noises and the log reversion."""
+
+    def __init__(self, objective: Objective, support: Array | None) -> None:
+        self.objective, self.support = objective, support
+        self.size = objective.likelihood.size
+
+    def gradient(self, point: Point) -> Array:
+        slope = point.slope
+        if self.support is not None:
+            slope = point.in_precision(slope) * self.support
+        return np.append(symmetric(slope), self._log_slopes(point))
+
+    def preconditioner(self, point: Point) -> Callable[[Array], Array]:
+        model, information = point.model, point.information
+        # Adding the slope bounds the step where a logarithm is far from its optimum.
+        curvatures = np.abs(self._log_slopes(point)) + TOLERANCE
+        curvatures[:-1] += point.score.noise_information * model.noise**2
+        exposed = np.vdot(point.score.exposure, model.covariance)
+        curvatures[-1] += exposed * model.reversion / 2 * np.exp(-model.reversion)
+
+        def precondition(gradient: Array) -> Array:
+            slope, log_slopes = self._split(gradient)
+            if self.support is None:
+                step = symmetric(information.solve_for_covariance(slope))
+            else:
+                step = information.solve_on(self.support, slope)
+            return np.append(step, log_slopes / curvatures)
+
+        return precondition
+
+    def limited(self, point: Point, step: Array) -> Array:
+        change, logs = self._split(step)
+        share = 1.0
+        while share and not is_positive_definite(
+            (1 - KEPT_SHARE) * self._matrix(point) + share * change
+        ):
+            share /= 2
+        return np.append(share * change, np.clip(share * logs, -LOG_REACH, LOG_REACH))
+
+    def moved(self, point: Point, step: Array) -> Point:
+        change, logs = self._split(step)
+        matrix, factors = self._matrix(point) + change, np.exp(logs)
+        rest = point.model.noise * factors[:-1], point.model.reversion * float(factors[-1])
+        if self.support is None:
+            return self.objective(Model(matrix, *rest))
+        return self.objective(Model(symmetric(np.linalg.inv(matrix)), *rest), matrix)
+
+    def _matrix(self, point: Point) -> Array:
+        return point.model.covariance if self.support is None else point.precision
+
+    def _log_slopes(self, point: Point) -> Array:
+        """Zero where the parameter is, which holds the Brownian model's at zero."""
+        model, score = point.model, point.score
+        return np.append(score.noise * model.noise, score.reversion * model.reversion)
+
+    def _split(self, vector: Array) -> tuple[Array, Array]:
+        return vector[: self.size**2].reshape(self.size, self.size), vector[self.size**2 :]

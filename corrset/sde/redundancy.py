@@ -1,0 +1,80 @@
+"""Sensors that add nothing to the others: copies, exact sums, and near copies."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from corrset.collection import Array
+from corrset.sde.sensors import Sensor
+
+# The share of a sensor's variance that others may leave unexplained and still determine it.
+UNEXPLAINED = 1e-6
+MOST_TERMS = 12
+NEAR_COPY = 0.98
+
+
+def determined(sensors: Sequence[Sensor]) -> dict[str, str]:
+    """The sensors that others read at the same times determine, each with the reason in words."""
+    by_times = defaultdict(list)
+    for sensor in sensors:
+        by_times[sensor.times.tobytes()].append(sensor)
+    reasons = {}
+    for group in by_times.values():
+        steps = np.diff([sensor.values for sensor in group])
+        steps /= np.abs(steps).max(axis=1, keepdims=True)
+        # One huge shared jump would make any two sensors look like copies.
+        steps /= np.maximum(np.abs(steps).max(axis=0), np.median(np.abs(steps)) or 1.0)
+        steps /= np.linalg.norm(steps, axis=1, keepdims=True)
+        for position, terms in _dependencies(steps @ steps.T, steps.shape[1]).items():
+            others = " and ".join(group[term].name for term in terms)
+            relation = "a copy" if len(terms) == 1 else "a combination"
+            reasons[group[position].name] = f"{relation} of {others}"
+    return reasons
+
+
+def _dependencies(gram: Array, length: int) -> dict[int, list[int]]:
+    is_copy = np.tril(1 - gram**2 < UNEXPLAINED, -1)
+    copies = {int(row): [int(is_copy[row].argmax())] for row in np.flatnonzero(is_copy.any(axis=1))}
+    left = [position for position in range(len(gram)) if position not in copies]
+    if np.linalg.eigvalsh(gram[np.ix_(left, left)])[0] > UNEXPLAINED:
+        return copies
+    sums: dict[int, list[int]] = {}
+    for target in reversed(left.copy()):
+        if target in left and (relation := _relation(gram, target, left, length)):
+            left.remove(relation[0])
+            sums[relation[0]] = sorted(relation[1:])
+        # So many relations are no stray totals: the data have few dimensions, as smooth curves do.
+        if len(sums) > max(1, len(gram) // 4):
+            return copies
+    return copies | sums
+
+
+def _relation(gram: Array, target: int, candidates: list[int], length: int) -> list[int]:
+    """A few sensors that sum to zero with `target`, by forward selection; the total comes first."""
+    others = np.array([position for position in candidates if position != target])
+    unexplained, shared, spare = 1.0, gram[target, others], np.ones(len(others))
+    terms: list[int] = []
+    factors = np.empty((0, len(others)))
+    while unexplained > UNEXPLAINED:
+        gains = np.where(spare > UNEXPLAINED, shared**2 / np.maximum(spare, UNEXPLAINED), 0)
+        if len(terms) >= min(MOST_TERMS, length // 3) or not gains.any():
+            return []
+        best = gains.argmax()
+        factor = (gram[others[best], others] - factors[:, best] @ factors) / np.sqrt(spare[best])
+        shared = shared - factor * shared[best] / np.sqrt(spare[best])
+        unexplained, spare = unexplained - gains[best], spare - factor**2
+        terms.append(int(others[best]))
+        factors = np.vstack([factors, factor])
+    weights = np.abs(np.linalg.solve(gram[np.ix_(terms, terms)], gram[terms, target]))
+    ranked = sorted(zip([1.0, *weights], [target, *terms], strict=True), reverse=True)
+    return [position for weight, position in ranked if weight**2 > UNEXPLAINED]
+
+
+def near_copies(correlation: Array) -> list[Array]:
+    """The groups of sensors that are joined by almost perfect correlations."""
+    close = np.abs(correlation) > NEAR_COPY
+    group = np.arange(len(close))
+    for row in close:
+        group[np.isin(group, group[row])] = group[row].min()
+    return [np.flatnonzero(group == first) for first in np.flatnonzero(np.bincount(group) > 1)]

@@ -1,0 +1,126 @@
+"""From raw sensors to those that can be fitted, with an account of what was done to them."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from corrset.collection import Array, Collection, Note
+from corrset.errors import CorrsetError
+from corrset.readers.clock import format_times
+from corrset.sde import cleaning, redundancy
+from corrset.sde.options import ModelOptions
+from corrset.sde.sensors import Sensor, span_of
+
+LEAST_READINGS = 10
+LEAST_MOVES = 3
+LEAST_DAYS = 2
+CLEAR_CYCLE = 6.0
+CYCLE_SAMPLE = 5_000
+
+SHORT = f"read fewer than {LEAST_READINGS} times"
+STUCK = "stuck at one value, or nearly"
+RAMP = "a straight line in time"
+
+
+class TooLittleDataError(CorrsetError):
+    """Fewer than two sensors can be fitted."""
+
+
+@dataclass(frozen=True)
+class Screened:
+    sensors: list[Sensor]
+    set_aside: dict[str, str]
+    notes: list[Note]
+
+
+def screen(collection: Collection, sensors: Sequence[Sensor], options: ModelOptions) -> Screened:
+    """Set aside the sensors that say nothing of their own, and clean the rest."""
+    set_aside = {sensor.name: reason for sensor in sensors if (reason := _fault(sensor))}
+    set_aside |= redundancy.determined([s for s in sensors if s.name not in set_aside])
+    kept, outliers, drifting = [], {}, []
+    for sensor in (sensor for sensor in sensors if sensor.name not in set_aside):
+        cleaned, count, drifts = _cleaned(sensor, options)
+        if _fault(cleaned):
+            set_aside[sensor.name] = RAMP if drifts else STUCK
+            continue
+        kept.append(cleaned)
+        outliers |= {sensor.name: count} if count else {}
+        drifting += [sensor.name] * drifts
+    require_two(kept, set_aside, collection.name)
+    kept, cycle_notes = _handle_daily_cycle(collection, kept, options.remove_daily_cycle)
+    most_first = tuple(sorted(outliers, key=lambda name: -outliers[name]))
+    notes = [
+        Note("spike(s) or jump(s) were taken out", sum(outliers.values()), most_first),
+        Note("sensor(s) had a steady drift taken out", len(drifting), tuple(drifting)),
+    ]
+    return Screened(kept, set_aside, [note for note in notes if note.count] + cycle_notes)
+
+
+def require_two(kept: Sequence[Sensor], set_aside: Mapping[str, str], place: str) -> None:
+    if len(kept) < 2:
+        reasons = "".join(f" {note}." for note in set_aside_notes(set_aside)[:3])
+        raise TooLittleDataError(
+            f"{place}: too little data. A network needs two or more distinct sensors that vary, "
+            f"each with {LEAST_READINGS} readings or more, and there are {len(kept)}.{reasons}"
+        )
+
+
+def set_aside_notes(set_aside: Mapping[str, str]) -> list[Note]:
+    by_reason = defaultdict(list)
+    for name, reason in set_aside.items():
+        by_reason[reason].append(name)
+    return [Note(f"Set aside as {reason}", ids=tuple(names)) for reason, names in by_reason.items()]
+
+
+def _fault(sensor: Sensor) -> str | None:
+    if len(sensor.times) < LEAST_READINGS:
+        return SHORT
+    return STUCK if cleaning.moves(sensor).sum() < LEAST_MOVES else None
+
+
+def _cleaned(sensor: Sensor, options: ModelOptions) -> tuple[Sensor, int, bool]:
+    """Drift is sought twice: it makes long gaps look like jumps, and a meter's reset hides it."""
+    level = cleaning.without_drift(sensor)
+    smooth, count = (level, 0) if options.keep_outliers else cleaning.without_outliers(level)
+    cleaned = cleaning.without_drift(smooth) if count else smooth
+    return cleaned, count, level is not sensor or cleaned is not smooth
+
+
+def _handle_daily_cycle(
+    collection: Collection, sensors: list[Sensor], remove: bool
+) -> tuple[list[Sensor], list[Note]]:
+    """Remove the cycle if asked, and otherwise say whether there is one."""
+    dated = collection.readings is not None and collection.clock != "number"
+    if not dated or np.ptp(_days(collection, np.array(span_of(sensors)))) < LEAST_DAYS:
+        if remove:
+            raise CorrsetError(
+                f"{collection.name}: to remove a daily cycle, the times must be dates "
+                f"and cover {LEAST_DAYS} days or more."
+            )
+        return sensors, []
+    if remove:
+        cycles = (cleaning.daily_cycle(s, _days(collection, s.times))[0] for s in sensors)
+        sensors = [replace(s, values=s.values - c) for s, c in zip(sensors, cycles, strict=True)]
+        return sensors, [Note("Each sensor's daily cycle was taken out.")]
+    strides = (len(sensor.times) // CYCLE_SAMPLE + 1 for sensor in sensors)
+    samples = (
+        Sensor(s.name, s.times[::k], s.values[::k]) for s, k in zip(sensors, strides, strict=True)
+    )
+    cyclic = tuple(
+        s.name
+        for s in samples
+        if not _fault(s) and cleaning.daily_cycle(s, _days(collection, s.times))[1] > CLEAR_CYCLE
+    )
+    text = "sensors follow a daily cycle, which can link them; consider removing it"
+    return sensors, [Note(text, len(cyclic), cyclic)] if len(cyclic) > 1 else []
+
+
+def _days(collection: Collection, times: Array) -> Array:
+    """Days on the data's own wall clock, by which schedules run."""
+    if collection.clock == "days":
+        return times
+    return np.asarray(
+        (format_times(collection, times) - np.datetime64(0, "us")) / np.timedelta64(1, "D")
+    )

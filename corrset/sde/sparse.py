@@ -1,0 +1,128 @@
+"""The penalised least-squares approximation: sparse networks without a pass over the readings.
+
+Near a dense estimate L̃, minus the log-likelihood is ½⟨L − L̃, I(L − L̃)⟩. The penalty adds
+α Σ inflation |L / L̃|^q over the pairs, so that α is free of units and acts as a squared z-score.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy.special import ndtri
+
+from corrset.collection import Array
+from corrset.sde.matrices import correlation_of, symmetric
+from corrset.sde.objective import Point
+from corrset.sde.results import Network
+
+PENALTIES = np.geomspace(40, 1.5, 13)
+STRONG_PENALTIES = 8
+REWEIGHTINGS = 3
+MOST_STEPS = 400
+FALSE_LINK_RATE = 0.02
+
+
+class Approximation:
+    """The quadratic around one Newton step from `point`."""
+
+    def __init__(self, point: Point, inflation: Array, steps_a_sensor: float, q: float) -> None:
+        self.information, self.centre = point.information, point.debiased()
+        self.inflation, self.q = inflation, q
+        self._least_diagonal = 1 / point.model.covariance.diagonal()
+        self._least_eigenvalue = np.linalg.eigvalsh(correlation_of(point.precision))[0] / 2
+        self._is_pair = ~np.eye(len(inflation), dtype=bool)
+        self._prices = _link_prices(len(inflation), steps_a_sensor)
+        self._rates = self._is_pair / self.information.variances()
+        self._rates /= self._largest_response()
+
+    def path(self, on_step: Callable[[], None]) -> list[Network]:
+        """One network for each distinct set of links, from none to many."""
+        empty = self._least_squares(~self._is_pair)
+        dual = self.information.times(self.centre - empty) * self._is_pair
+        strongest = 1.01 * np.max(np.abs(2 * dual * self.centre) / self.inflation)
+        strong = np.geomspace(max(strongest, 2 * PENALTIES[0]), PENALTIES[0], STRONG_PENALTIES + 1)
+        networks = [self._network(strong[0], ~self._is_pair)]
+        for penalty in (*strong[1:-1], *PENALTIES):
+            on_step()
+            support, dual = self._support(penalty, dual)
+            if np.triu(support, 1).sum() > networks[-1].links:
+                networks.append(self._network(penalty, support))
+        return networks
+
+    def at(self, penalty: float) -> Network:
+        return self._network(penalty, self._support(penalty, np.zeros_like(self.centre))[0])
+
+    def price(self, precision: Array) -> float:
+        """What BIC charges for a network's links."""
+        inflations = self.inflation[np.triu(precision, 1) != 0]
+        return (
+            float(inflations.mean() * self._prices[: len(inflations)].sum())
+            if len(inflations)
+            else 0.0
+        )
+
+    def _network(self, penalty: float, support: Array) -> Network:
+        precision = self._least_squares(support)
+        change = precision - self.centre
+        misfit = float(np.vdot(change, self.information.times(change)))
+        return Network(float(penalty), self._definite(precision), misfit + self.price(precision))
+
+    def _least_squares(self, support: Array) -> Array:
+        kept = self.centre * support
+        slope = self.information.times(self.centre - kept)
+        return kept + self.information.solve_on(support, slope, tolerance=1e-6)
+
+    def _definite(self, precision: Array) -> Array:
+        """The quadratic knows no boundary: shrink the links until the matrix is definite."""
+        diagonal = np.maximum(precision.diagonal(), self._least_diagonal)
+        links = precision * self._is_pair
+        lowest = np.linalg.eigvalsh(links / np.sqrt(np.outer(diagonal, diagonal)))[0]
+        room = 1 - self._least_eigenvalue
+        return np.asarray(np.diag(diagonal) + links * room / max(room, -lowest))
+
+    def _support(self, penalty: float, dual: Array) -> tuple[Array, Array]:
+        """The entries that `penalty` leaves. For q < 1, lassos reweighted by the last one."""
+        sizes = np.maximum(np.abs(self.centre), 1e-100)
+        bounds = penalty / 2 * self.inflation / sizes * self._is_pair
+        precision, dual = self._lasso(bounds, dual)
+        last_dual = dual
+        for _ in range(REWEIGHTINGS if self.q < 1 else 0):
+            shares = np.maximum(np.abs(precision) / sizes, 1e-100)
+            precision, last_dual = self._lasso(self.q * bounds * shares ** (self.q - 1), last_dual)
+        return precision != 0, dual
+
+    def _lasso(self, bounds: Array, dual: Array) -> tuple[Array, Array]:
+        """Minimise the quadratic plus Σ bounds |L|, by FISTA on the dual problem.
+
+        The dual stays well conditioned when all sensors share one strong common movement.
+        """
+        dual = ahead = np.clip(dual, -bounds, bounds)
+        tolerance, age = 0.01 * np.sqrt(self._rates), 0
+        for _ in range(MOST_STEPS):
+            precision = self.centre - self.information.solve(ahead)
+            unclipped = ahead + self._rates * precision
+            previous, dual = dual, np.clip(unclipped, -bounds, bounds)
+            if (np.abs(dual - ahead) <= tolerance).all():
+                break
+            age = age + 1 if np.vdot(dual - ahead, dual - previous) > 0 else 0
+            ahead = dual + age / (age + 3) * (dual - previous)
+        support = (np.abs(symmetric(unclipped)) > bounds) | ~self._is_pair
+        return symmetric(precision) * support, symmetric(dual)
+
+    def _largest_response(self) -> float:
+        """The Lipschitz constant of the rescaled dual, by power iteration, with a margin."""
+        root = np.sqrt(self._rates)
+        probe = symmetric(np.random.default_rng(0).normal(size=root.shape))
+        for _ in range(20):
+            probe = root * self.information.solve(root * probe / np.linalg.norm(probe))
+        return 1.15 * float(np.linalg.norm(probe))
+
+
+def _link_prices(size: int, steps_a_sensor: float) -> Array:
+    """The price of the first link, the second and so on.
+
+    It is BIC's log n, or more where that would let chance pick links among the many pairs:
+    the k-th must also reach Benjamini and Hochberg's k-th threshold.
+    """
+    pairs = size * (size - 1) // 2
+    levels = FALSE_LINK_RATE * np.arange(1, pairs + 1) / pairs
+    return np.asarray(np.maximum(np.log(steps_a_sensor), ndtri(levels / 2) ** 2))

@@ -1,0 +1,61 @@
+"""How far a dense estimate can be trusted, measured on the readings themselves."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from corrset.collection import Array
+from corrset.sde.likelihood import Synchronous
+from corrset.sde.matrices import symmetric
+from corrset.sde.objective import Objective, Point
+
+MOST_STRETCHES = 48
+READINGS_A_STRETCH = 12
+PROBE_LENGTH = 0.01
+
+
+def calibration(objective: Objective, point: Point) -> float:
+    """The likelihood's true curvature over the information's, along one change of the links."""
+    size = objective.likelihood.size
+    if isinstance(objective.likelihood, Synchronous):
+        return 1.0
+    information = point.information
+    signs = np.triu(np.random.default_rng(0).choice([-1.0, 1.0], (size, size)), 1)
+    rotated = (signs + signs.T) / np.sqrt(information.weights)
+    rotated *= PROBE_LENGTH / np.linalg.norm(rotated, 2)
+    probe = symmetric(information.factor @ rotated @ information.factor.T)
+    moved = objective(replace(point.model, covariance=point.model.covariance + probe))
+    curvature = np.vdot(probe, point.slope - moved.slope)
+    return float(np.clip(curvature / np.sum(information.weights * rotated**2), 0.5, 2))
+
+
+def inflation(objective: Objective, point: Point) -> Array:
+    """For each entry, how many times its variance exceeds what the model expects; at least 1.
+
+    Each stretch of time casts its own vote on each entry, and the votes' scatter is a variance
+    that assumes no model. A link that rests on one event or one wild hour has a large scatter.
+    """
+    sensors, size = objective.likelihood.sensors, objective.likelihood.size
+    count = int(np.clip(len(sensors) // (size * READINGS_A_STRETCH), 2, MOST_STRETCHES))
+    parts = objective(point.model, point.precision, count).score.parts
+    votes = point.information.solve(point.in_precision(parts))
+    ratios = symmetric(count * votes.var(axis=0, ddof=1)) / point.information.variances()
+
+    # A ratio from few stretches is noisy, so it is believed only when it is clearly above 1.
+    doubt = np.sqrt(2 / (count - 1))
+    pairs = ratios[np.triu_indices(size, 1)]
+    typical = float(np.median(pairs))
+    if typical < 1 + 3 * doubt / np.sqrt(len(pairs)):
+        typical = 1.0
+    ratios = np.where(ratios > typical * (1 + 2.5 * doubt), ratios, typical)
+    return np.maximum(ratios, 1 / _overlap(sensors, size, count))
+
+
+def _overlap(sensors: Array, size: int, count: int) -> Array:
+    """The share of two sensors' time in service that they have in common."""
+    stretch = np.arange(len(sensors)) * count // len(sensors)
+    read = np.bincount(sensors * np.int64(count) + stretch, minlength=size * count) > 0
+    read = read.reshape(size, count)
+    serving = np.maximum.accumulate(read, axis=1) & np.maximum.accumulate(read[:, ::-1], 1)[:, ::-1]
+    shares = serving / np.sqrt(serving.sum(axis=1, keepdims=True))
+    return np.maximum(shares @ shares.T, 1e-3)
