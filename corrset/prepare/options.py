@@ -1,14 +1,15 @@
 """The choices in preparation. Importing this must stay quick."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from math import inf
 from numbers import Integral, Real
+from typing import Any, Self
 
 from corrset import limits
 from corrset.errors import CorrsetError
 
 COMPARISONS = ("auto", "shape", "levels", "changes", "returns")
-SHORTEST_LENGTH = 3
+SHORTEST_LENGTH = 5
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,22 @@ class PrepareOptions:
     max_period: float | None = field(
         default=None, metadata={"type": float, "help": "longest period to search for, in days"}
     )
+
+    @classmethod
+    def of(cls, options: dict[str, Any]) -> Self:
+        """The options that a caller gave as keywords; None stands for the default."""
+        known = [option.name for option in fields(cls)]
+        for name in options:
+            if name not in known:
+                raise CorrsetError(f"There is no option {name!r}; use {', '.join(known)}.")
+        given = {name: value for name, value in options.items() if value not in (None, "")}
+        if "use_band" in given:
+            given["use_band"] = str(given["use_band"])
+        return cls(**given)
+
+    @property
+    def asks_for_periods(self) -> bool:
+        return bool(self.find_periods or self.min_period or self.max_period)
 
     def __post_init__(self) -> None:
         if self.compare not in COMPARISONS:

@@ -1,16 +1,94 @@
-"""Turn any collection into rows of one length."""
+"""Turn any collection into rows of one length, in the way that suits its data."""
 
+from dataclasses import replace
 from typing import Any
 
-from corrset.collection import Collection
+from corrset.collection import Collection, Note
+from corrset.errors import CorrsetError
+from corrset.prepare.clock import on_common_grid
+from corrset.prepare.folding import fold_stars, with_folds
 from corrset.prepare.options import PrepareOptions
+from corrset.prepare.photometry import BandChoice, band_counts, in_one_band, is_light
 from corrset.prepare.samples import even_rows
+from corrset.prepare.transforms import as_changes, wander, without_common_mode
 from corrset.progress import Progress, silent
 
 
 def prepare(collection: Collection, *, progress: Progress = silent, **options: Any) -> Collection:
-    """The collection with `rows` and `preparation` set; `options` are PrepareOptions' fields."""
-    chosen = PrepareOptions(**options)
+    """The collection with `rows` and `preparation` set; `options` are PrepareOptions' fields.
+
+    A series that cannot be used gets a row of NaN, and a note names it.
+    """
+    chosen = PrepareOptions.of(options)
     if collection.preparation is not None and chosen == PrepareOptions():
         return collection
-    return even_rows(collection, chosen)
+    if not len(collection):
+        raise CorrsetError(f"{collection.name}: there are no series.")
+    if collection.readings is None:
+        return finish(collection, _from_rows(collection, chosen), chosen)
+
+    raw = _unprepared(collection)
+    band = BandChoice.among(band_counts(collection.readings), chosen.use_band)
+    if is_folded(raw, chosen):
+        return finish(raw, with_folds(raw, fold_stars(raw, chosen, band, progress), band), chosen)
+    return finish(raw, _on_clock_time(raw, chosen, band), chosen)
+
+
+def is_folded(collection: Collection, options: PrepareOptions) -> bool:
+    """Whether the readings are compared by their folded shapes, and not on clock time."""
+    if options.compare != "auto":
+        return options.compare == "shape"
+    has_periods = (
+        "period" in collection.metadata and collection.metadata["period"].dtype.kind == "f"
+    )
+    return is_light(collection) or has_periods or options.asks_for_periods
+
+
+def finish(raw: Collection, prepared: Collection, options: PrepareOptions) -> Collection:
+    """Take out the common mode if asked, and record which notes the preparation added to `raw`."""
+    if options.remove_common_mode:
+        prepared = without_common_mode(prepared)
+    assert prepared.preparation is not None
+    added = prepared.notes[len(raw.notes) :]
+    return replace(prepared, preparation=replace(prepared.preparation, notes=added))
+
+
+def _unprepared(collection: Collection) -> Collection:
+    stale = collection.preparation.notes if collection.preparation else ()
+    notes = tuple(note for note in collection.notes if note not in stale)
+    return replace(collection, rows=None, preparation=None, notes=notes)
+
+
+def _from_rows(collection: Collection, options: PrepareOptions) -> Collection:
+    earlier = collection.preparation
+    is_shape = earlier is not None and earlier.axis_kind == "phase"
+    if (
+        options.use_band
+        or options.asks_for_periods
+        or (options.compare == "shape" and not is_shape)
+    ):
+        raise CorrsetError(
+            f"{collection.name}: folding, periods and bands need raw readings with times, "
+            "and this data has only rows of values."
+        )
+    return _compared(even_rows(collection, options), options.compare, options)
+
+
+def _on_clock_time(collection: Collection, options: PrepareOptions, band: BandChoice) -> Collection:
+    collection, readings = in_one_band(collection, band)
+    levels = on_common_grid(collection, readings, options)
+    assert levels.rows is not None
+    if options.compare != "auto":
+        return _compared(levels, options.compare, options)
+    if collection.quantity == "price" and not (levels.rows <= 0).any():
+        return _compared(levels, "returns", options)
+    if collection.quantity == "price" or wander(levels.rows):
+        reason = Note("Changes are compared, as these series wander (compare=levels overrides)")
+        return _compared(levels.noting(reason), "changes", options)
+    return levels
+
+
+def _compared(levels: Collection, compare: str, options: PrepareOptions) -> Collection:
+    if compare not in ("changes", "returns"):
+        return levels
+    return as_changes(levels, of_logs=compare == "returns", max_gap=options.max_gap)

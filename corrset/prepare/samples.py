@@ -22,8 +22,10 @@ def even_rows(collection: Collection, options: PrepareOptions) -> Collection:
     width = source.shape[1]
     length = options.length or width
     incomplete = _incomplete_rows(source)
-    if length == width and not len(incomplete):
-        return replace(collection, preparation=_sampled("rows as given", width))
+    if length == width and all(np.isnan(source[position]).all() for position in incomplete):
+        if collection.preparation is None:
+            collection = collection.noting(naming(collection, incomplete, "empty series left out"))
+        return replace(collection, preparation=_preparation(collection, None, width))
 
     longest_gap = max(options.max_gap - 1, SHORT_GAP_SHARE * width)
     ends = np.full(len(source), width)
@@ -46,12 +48,13 @@ def even_rows(collection: Collection, options: PrepareOptions) -> Collection:
         )
 
     resampled = ~unusable & (ends != length)
-    description = "rows as given"
+    resampling = None
     if resampled.any():
         shortest, longest = ends[~unusable].min(), ends[~unusable].max()
         sizes = f"{shortest:,}" if shortest == longest else f"{shortest:,} to {longest:,}"
-        description = f"rows of {sizes} samples resampled to {length:,}"
-    return replace(collection, rows=rows, preparation=_sampled(description, length)).noting(
+        resampling = f"rows of {sizes} samples resampled to {length:,}"
+    preparation = _preparation(collection, resampling, length)
+    return replace(collection, rows=rows, preparation=preparation).noting(
         Note(f"series resampled to {length:,} samples", int(resampled.sum())),
         replace(
             naming(collection, filled > 0, "missing values filled in from their neighbours"),
@@ -61,8 +64,14 @@ def even_rows(collection: Collection, options: PrepareOptions) -> Collection:
     )
 
 
-def _sampled(description: str, length: int) -> Preparation:
-    return Preparation(description, np.arange(length, dtype=np.float64))
+def _preparation(collection: Collection, resampling: str | None, length: int) -> Preparation:
+    earlier = collection.preparation
+    if earlier is None:
+        return Preparation(resampling or "rows as given", np.arange(length, dtype=np.float64))
+    if resampling is None:
+        return earlier
+    description = f"{earlier.description}; {resampling}"
+    return Preparation(description, _resample(earlier.axis, length), earlier.axis_kind)
 
 
 def _incomplete_rows(rows: Array) -> Array:
@@ -87,7 +96,7 @@ def _ends(rows: Array, incomplete: Array, longest_gap: float) -> Array:
     and stretching a row that stops early would move its values to other times.
     """
     width = rows.shape[1]
-    missing = np.array([np.isnan(rows[position]) for position in incomplete]).reshape(-1, width)
+    missing = np.array([np.isnan(rows[row]) for row in incomplete], bool).reshape(-1, width)
     leading, trailing = missing.argmin(axis=1), missing[:, ::-1].argmin(axis=1)
     only_trailing = (missing.sum(axis=1) == trailing) | missing.all(axis=1)
     stop_early, start_late = (trailing > longest_gap).sum(), (leading > longest_gap).sum()

@@ -4,8 +4,7 @@ import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
-from itertools import pairwise
+from itertools import compress, pairwise
 from pathlib import Path
 from typing import Any, BinaryIO
 from uuid import uuid4
@@ -61,8 +60,13 @@ def write_prepared(collection: Collection, path: PathLike) -> None:
     header = {
         "format": FORMAT_VERSION,
         **{name: getattr(collection, name) for name in DESCRIPTIVE_FIELDS},
-        "preparation": asdict(preparation) | {"axis": preparation.axis.tolist()},
-        "notes": [vars(note) for note in collection.notes],
+        "preparation": preparation.description,
+        "axis": preparation.axis.tolist(),
+        "axis_kind": preparation.axis_kind,
+        "notes": [
+            vars(note) | {"from_preparation": note in preparation.notes}
+            for note in collection.notes
+        ],
     }
     table = _table_without_rows(collection)
     dtype = np.result_type(rows.dtype, np.float32).newbyteorder("=")
@@ -132,14 +136,16 @@ def _read(file: pq.ParquetFile, place: str) -> Collection:
     rows = _read_rows(file, place)
     table = file.read([name for name in file.schema_arrow.names if name != ROW])
     own = {ID, BANDS, *READING_COLUMNS.values()}
-    preparation = header["preparation"]
+    notes = [Note(note["text"], note["count"], tuple(note["ids"])) for note in header["notes"]]
+    added = compress(notes, (note["from_preparation"] for note in header["notes"]))
+    axis = np.array(header["axis"], np.float64)
     return Collection(
         ids=pd.Index(table[ID].to_pandas()).rename(None),
         rows=rows,
         readings=_readings(table),
         metadata=table.drop_columns(list(own & set(table.column_names))).to_pandas(),
-        preparation=Preparation(**preparation | {"axis": np.array(preparation["axis"])}),
-        notes=tuple(Note(**note | {"ids": tuple(note["ids"])}) for note in header["notes"]),
+        preparation=Preparation(header["preparation"], axis, header["axis_kind"], tuple(added)),
+        notes=tuple(notes),
         **{name: header[name] for name in DESCRIPTIVE_FIELDS},
     )
 

@@ -1,0 +1,138 @@
+"""What is compared in rows of levels: their changes or log returns, and what is theirs alone."""
+
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+
+from corrset.collection import Array, Collection, Note
+from corrset.errors import CorrsetError
+from corrset.prepare.grid import FEWEST_READINGS, naming
+
+ROWS_JUDGED = 200
+FEWEST_WAVES, SLOWEST_WAVES = 24, 128
+# A walk is accepted unless another spectrum is likelier by this much, in twice the log.
+WALK_MARGIN = 4.0
+WANDERING_SHARE = 0.4
+BLOCK_VALUES = 1 << 22
+
+
+def wander(rows: Array) -> bool:
+    """Whether many rows move like random walks, whose levels correlate by chance alone.
+
+    The slow cosine waves of a walk have variances in proportion to 1/k². Each row's are weighed
+    against that spectrum, with noise and smoothing, and against flatter and steeper ones: a series
+    that returns to its mean, or a smooth shape, keeps its levels.
+    """
+    # The first wave goes with the drift, which is taken out.
+    waves = np.arange(
+        2, min(max(rows.shape[1] // 4, FEWEST_WAVES), rows.shape[1] - 1, SLOWEST_WAVES) + 1
+    )
+    usable = np.flatnonzero(np.isfinite(rows[:, 0]))
+    sample = rows[usable[:: 1 + len(usable) // ROWS_JUDGED]]
+    sample = sample[sample.max(axis=1) > sample.min(axis=1)]
+    if not len(sample) or len(waves) < 2:
+        return False
+    power = np.array([_cosine_power(row)[waves] for row in sample])
+
+    def misfit(spectra: list[Array]) -> Array:
+        """Whittle's deviance of each row under the spectrum that suits it best."""
+        shapes = np.array(spectra)
+        deviance = len(waves) * np.log(power @ (1 / shapes).T) + np.log(shapes).sum(axis=1)
+        least: Array = deviance.min(axis=1)
+        return least
+
+    # Each scale is the wave at which a spectrum bends, or sinks into noise.
+    scales = 2.0 ** np.arange(1, 10, 0.5)
+    walks = [
+        1 / waves**2 / (1 + (waves / smoothing) ** 2) + 1 / noise**2
+        for noise, smoothing in product(scales[scales > 20], (24, 64, np.inf))
+    ]
+    walks += [
+        1 / waves**2 / (1 + (waves / smoothing) ** 2) ** order
+        for smoothing, order in product(scales[scales > 7], (1, 2, 4))
+    ]
+    others = [
+        (bend**2 + waves**2) ** -steepness + (bend**2 + noise**2) ** -steepness
+        for steepness, bend, noise in product((1, 2, 3, 4), scales[:12], scales)
+    ]
+    one_step, two_steps = ((sample[:, lag:] - sample[:, :-lag]).var(axis=1) for lag in (1, 2))
+    # Changes that are mostly noise would hide a true match, so then a walk must win outright.
+    margin = np.where(two_steps > 1.3 * one_step, WALK_MARGIN, 0)
+    is_walk = misfit(walks) < misfit(others) + margin
+    # A short row has too few waves to rule out plain noise, but its large steps do.
+    is_slow = one_step < sample.var(axis=1)
+    return bool(np.mean(is_walk & is_slow) >= WANDERING_SHARE)
+
+
+def _cosine_power(row: Array) -> Array:
+    centred = row - row.mean()
+    centred /= np.abs(centred).max()
+    line = np.linspace(-1, 1, len(row))
+    centred -= line * (centred @ line) / (line @ line)
+    return np.abs(np.fft.rfft(np.concatenate([centred, centred[::-1]]))) ** 2 + 1e-30
+
+
+def as_changes(collection: Collection, *, of_logs: bool, max_gap: float) -> Collection:
+    """Rows of differences between neighbouring columns, or between their logarithms."""
+    rows, preparation = collection.rows, collection.preparation
+    assert rows is not None
+    assert preparation is not None
+    rows = rows.astype(np.result_type(rows.dtype, np.float32), copy=False)
+    not_positive = (rows.min(axis=1) <= 0) & of_logs
+    with np.errstate(all="ignore"):
+        changes = np.log(rows[:, 1:] / rows[:, :-1]) if of_logs else np.diff(rows)
+    changes[not_positive] = np.nan
+    if not of_logs:
+        _flatten_rounding(changes, rows)
+
+    # One jump across a long pause would outweigh all the ordinary steps.
+    steps = np.diff(preparation.axis)
+    short = steps <= max(max_gap, 1) * np.quantile(steps, 0.9, method="lower") * 1.001
+    if short.sum() < FEWEST_READINGS - 1:
+        raise CorrsetError(f"{collection.name}: too few steps for changes; use compare=levels.")
+    name = "log returns" if of_logs else "changes"
+    preparation = replace(
+        preparation,
+        description=f"{name} of {preparation.description}",
+        axis=preparation.axis[1:][short],
+    )
+    changes = changes if short.all() else changes.compress(short, axis=1)
+    return replace(collection, rows=changes, preparation=preparation).noting(
+        Note(f"{name} across long gaps left out", int((~short).sum())),
+        naming(collection, not_positive, "series left out, as log returns need positive values"),
+    )
+
+
+def _flatten_rounding(changes: Array, rows: Array) -> None:
+    """A straight line changes by a constant, give or take rounding, which must not correlate."""
+    size = np.maximum(np.abs(rows.max(axis=1)), np.abs(rows.min(axis=1)))
+    straight = np.ptp(changes, axis=1) <= 8 * np.finfo(rows.dtype).eps * size
+    changes[straight] = changes[straight, :1]
+
+
+def without_common_mode(collection: Collection) -> Collection:
+    """Rows less their least-squares multiple of the mean standardised row."""
+    source, preparation = collection.rows, collection.preparation
+    assert source is not None
+    assert preparation is not None
+    rows = np.empty(source.shape, np.result_type(source.dtype, np.float32))
+    step = max(1, BLOCK_VALUES // rows.shape[1])
+    blocks = [slice(start, start + step) for start in range(0, len(rows), step)]
+    common = np.zeros(rows.shape[1])
+    with np.errstate(all="ignore"):
+        for block in blocks:
+            # Taking off the first value leaves a constant row exactly 0, and so out of the mean.
+            centred = np.subtract(source[block], source[block, :1], dtype=np.float64)
+            centred -= centred.mean(axis=1, keepdims=True)
+            spread = centred.std(axis=1, keepdims=True)
+            rows[block] = np.where(spread == 0, 0, centred / spread)
+            common += np.nansum(rows[block], axis=0, dtype=np.float64)
+    common /= np.linalg.norm(common) or 1
+    for block in blocks:
+        own = rows[block]
+        own -= np.outer(own @ common, common)
+        # What is left of a row that is all common mode is rounding.
+        own[own.std(axis=1) < 1e-6] = 0
+    description = f"{preparation.description}, less their common mode"
+    return replace(collection, rows=rows, preparation=replace(preparation, description=description))

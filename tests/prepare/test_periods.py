@@ -1,0 +1,90 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import corrset
+from corrset.demo.stars import simulated_photometry
+from corrset.prepare.rows import prepare
+from corrset.readers.memory import as_collection
+from tests.prepare import naive
+
+
+def period_of(table, **options):
+    return prepare(as_collection(table), **options).metadata["period"][0]
+
+
+@pytest.mark.parametrize("period", [0.07, 0.31, 0.57, 3.3, 41.0])
+def test_pulsator(period):
+    assert period_of(naive.star("a", period)) == pytest.approx(period, rel=1e-3)
+
+
+@pytest.mark.parametrize("noise", [0.002, 0.1])
+def test_a_sine_is_not_doubled(noise):
+    table = naive.star("a", 0.77, lambda phase: np.sin(2 * np.pi * phase) / 2, noise=noise)
+    assert period_of(table) == pytest.approx(0.77, rel=1e-3)
+
+
+@pytest.mark.parametrize(("second", "width"), [(1, 0.07), (1, 0.02), (0.9, 0.05), (0.2, 0.02)])
+def test_an_eclipser_gets_its_whole_orbit(second, width):
+    table = naive.star("a", 1.37, lambda phase: naive.eclipses(phase, second, width), count=400)
+    assert period_of(table) == pytest.approx(1.37, rel=1e-3)
+
+
+def test_a_shallow_transit_is_not_taken_for_twin_stars():
+    table = naive.star("a", 2.2, lambda p: naive.eclipses(p, 0) / 60, count=600, noise=0.0005)
+    assert period_of(table) == pytest.approx(2.2, rel=1e-3)
+
+
+def test_bands_too_sparse_alone_are_searched_together():
+    bands = [naive.star("a", 0.61, count=12, seed=n, band=name) for n, name in enumerate("ugriz")]
+    for offset, band in enumerate(bands):
+        band["mag"] = offset + 15 + (band["mag"] - 15) * (1.4 - 0.15 * offset)
+    assert np.isnan(period_of(bands[0]))
+    assert period_of(pd.concat(bands)) == pytest.approx(0.61, rel=1e-3)
+
+
+def test_nightly_visits_do_not_give_the_daily_alias():
+    random = np.random.default_rng(1)
+    times = np.sort(random.choice(900, 80, replace=False) + random.uniform(-0.08, 0.08, 80))
+    magnitudes = 15 - naive.sawtooth(times / 0.613) + random.normal(0, 0.02, 80)
+    table = pd.DataFrame({"id": "a", "time": times, "mag": magnitudes})
+    assert period_of(table) == pytest.approx(0.613, rel=1e-3)
+
+
+def test_even_sampling_is_searched_up_to_nyquist():
+    times = np.arange(400.0)
+    table = pd.DataFrame({"id": "a", "time": times, "mag": 15 - naive.sawtooth(times / 13.37)})
+    assert period_of(table) == pytest.approx(13.37, rel=1e-3)
+
+
+def test_the_range_can_be_changed():
+    table = naive.star("a", 0.021, count=300)
+    assert period_of(table, min_period=0.01, max_period=0.1) == pytest.approx(0.021, rel=1e-3)
+
+
+def test_a_search_past_the_limit_is_refused():
+    with pytest.raises(corrset.LimitError, match="min_period"):
+        period_of(naive.star("a", 1.3), min_period=1e-7)
+
+
+def test_simulated_survey():
+    photometry, catalog = simulated_photometry(60)
+    found = prepare(as_collection(photometry)).metadata["period"]
+    assert np.isclose(found, catalog["period"], rtol=1e-3).mean() >= 0.9
+
+
+@pytest.mark.parametrize(
+    ("survey", "count", "share"),
+    [
+        ("ogle_lmc_cepheids", 100, 0.98),
+        ("sdss_s82_rrlyrae", 200, 0.9),
+        ("asas_eclipsing", 100, 0.75),
+    ],
+)
+def test_real_surveys(shared, survey, count, share):
+    folder = shared / "data" / survey
+    catalog = pd.read_csv(folder / "catalog.csv", dtype={"id": str}).sample(count, random_state=1)
+    table = pd.read_parquet(folder / "photometry.parquet")
+    found = prepare(as_collection(table[table["id"].astype(str).isin(catalog["id"])]))
+    known = catalog.set_index("id")["period"][found.ids]
+    assert np.isclose(found.metadata["period"], known, rtol=1e-3).mean() >= share
