@@ -20,8 +20,8 @@ def simulated_stars(count: int = 9_236, length: int = 1_024, seed: int = 0) -> C
     random = np.random.default_rng(seed)
     catalog, spectra = _stars(count, random)
     # What a survey's noise leaves in a smoothed fold: slow wiggles, larger for faint stars.
-    noise = random.lognormal(np.log(0.012), 0.7, (count, 1)) * np.abs(spectra).max(axis=1)[:, None]
-    smoothing = np.exp(-0.5 * (np.arange(1, HARMONICS + 1) / 10) ** 2)
+    noise = random.lognormal(np.log(0.009), 0.7, (count, 1)) * np.abs(spectra).max(axis=1)[:, None]
+    smoothing = np.exp(-0.5 * (np.arange(1, HARMONICS + 1) / 7) ** 2)
     spectra += noise * smoothing * random.standard_normal((count, 2 * HARMONICS)).view(complex)
     phases = np.arange(length) / length
     return Collection(
@@ -116,7 +116,7 @@ def _fundamental_cepheids(count: int, random: np.random.Generator) -> Population
     from_resonance = np.log10(periods / 10).astype(np.float32)
     resonance = np.exp(-((from_resonance / 0.17) ** 2))
     rise = _uniform(random, 0.18, 0.32, count) + 0.2 * resonance
-    curves = _pulse(rise, _uniform(random, 0.7, 0.9, count))
+    curves = _pulse(rise, _uniform(random, 0.6, 0.85, count))
     curves += 0.2 * np.exp(-((from_resonance / 0.3) ** 2)) * _bump(-1.1 * from_resonance, 0.06)
     return periods[:, 0], curves * _uniform(random, 0.3, 0.8, count)
 
@@ -130,7 +130,7 @@ def _fundamental_rr_lyrae(count: int, random: np.random.Generator) -> Population
     # The longer the period, the smaller and rounder the pulse.
     late = random.beta(2.5, 3.5, (count, 1)).astype(np.float32)
     rise = _uniform(random, 0.09, 0.13, count) + 0.2 * late**2
-    curves = _pulse(rise, _uniform(random, 0.5, 0.62, count) + 0.2 * late)
+    curves = _pulse(rise, _uniform(random, 0.4, 0.5, count) + 0.25 * late)
     curves += _uniform(random, 0.02, 0.1, count) * _bump(0.84 - rise, 0.045)
     return random.normal(0.44 + 0.33 * late[:, 0], 0.015), curves * (1.2 - 0.9 * late)
 

@@ -1,6 +1,7 @@
 """Time-stamped series on one grid of times, with no values invented across long gaps."""
 
 from dataclasses import replace
+from itertools import compress, count
 
 import numpy as np
 import pandas as pd
@@ -46,7 +47,7 @@ def on_common_grid(
     origins = np.zeros(rows.shape, np.uint8)
 
     def fill(start: int) -> None:
-        for series in start + np.flatnonzero(usable[start : start + SERIES_A_TASK]):
+        for series in compress(count(start), usable[start : start + SERIES_A_TASK]):
             times, values = (a[readings.span(series)] for a in (readings.times, readings.values))
             _sample(times, values, grid, width, reach[series], rows[series], origins[series])
 
@@ -86,7 +87,7 @@ def _all_read_together(readings: Readings) -> bool:
 def _usual_steps(readings: Readings, usable: Array) -> tuple[Array, Array]:
     """Each series' usual step between readings, and the time from its first to its last."""
     steps, spans = np.zeros(len(usable)), np.zeros(len(usable))
-    for series in np.flatnonzero(usable):
+    for series in compress(count(), usable):
         times = readings.times[readings.span(series)]
         between = times[1:] - times[:-1]
         rank = int(USUAL_SHARE * (len(between) - 1))

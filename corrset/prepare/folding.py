@@ -178,10 +178,7 @@ def _fold_star(
     if len(chosen) < FEWEST_TO_FOLD:
         return report
     if report.searched:
-        days = (stars.times[real] - stars.times[real[0]]) / stars.day
-        period = find_period(
-            days, stars.brightness[real], stars.weights[real], stars.bands[real], options
-        )
+        period = find_period(stars, real, options)
         report = report._replace(period=period)
         if np.isnan(period):
             return report._replace(outcome=Outcome.NO_PERIOD)

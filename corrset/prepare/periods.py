@@ -12,12 +12,14 @@ import numpy as np
 from corrset import limits
 from corrset.collection import Array
 from corrset.prepare.options import PrepareOptions
-from corrset.prepare.photometry import FEWEST_TO_FOLD
+from corrset.prepare.photometry import FEWEST_TO_FOLD, Photometry
 from corrset.prepare.smoothing import WIDTHS, Fit, scores, smooth
 
 SHORTEST_PERIOD = 0.05
 OVERSAMPLING = 4
 FALSE_ALARMS = 1e-3
+# The share of a band's variance that no fold explains, however small its errors.
+MISFIT_SHARE = 0.03
 
 PEAKS = 24
 FINALISTS = 4
@@ -64,21 +66,20 @@ class Signal:
         return trials[np.arange(len(trials)), found.argmin(axis=1)], found.min(axis=1)
 
 
-def find_period(
-    times: Array, brightness: Array, weights: Array, bands: Array, options: PrepareOptions
-) -> float:
-    """The period of one star, in the unit of its times; NaN if none stands out from noise."""
+def find_period(stars: Photometry, readings: Array, options: PrepareOptions) -> float:
+    """The period in days of the star with these readings; NaN if none stands out from noise."""
     shortest = options.min_period or min(SHORTEST_PERIOD, (options.max_period or np.inf) / 10)
-    signal = _merge_bands(times, brightness, weights, bands, shortest)
+    signal = _by_visit(*_merge_bands(stars, readings), shortest / 8)
     if len(signal.times) < FEWEST_TO_FOLD:
         return np.nan
     grid = frequency_grid(signal.times, shortest, options.max_period)
     if grid.size < 3:
         return np.nan
     frequency = _best_fold(signal, _peaks(signal, grid), grid.lowest)
-    if signal.fit(frequency).log_chance() + np.log(grid.size) > np.log(FALSE_ALARMS):
+    independent_trials = grid.size / OVERSAMPLING
+    if signal.fit(frequency).log_chance() > np.log(FALSE_ALARMS / independent_trials):
         return np.nan
-    is_deep = np.quantile(brightness, 0.01) < -DEEPEST_TRANSIT
+    is_deep = np.quantile(stars.brightness[readings], 0.01) < -DEEPEST_TRANSIT
     is_half = is_deep and frequency / 2 >= grid.lowest and _is_half_an_orbit(signal, frequency)
     return (2 if is_half else 1) / frequency
 
@@ -96,29 +97,34 @@ def frequency_grid(times: Array, shortest: float, longest: float | None) -> Freq
     return FrequencyGrid(lowest, step, int(size) + 1)
 
 
-def _merge_bands(
-    times: Array, brightness: Array, weights: Array, bands: Array, shortest: float
-) -> Signal:
-    """Scale the bands alike, tame outliers, and average readings taken at nearly one time."""
-    values, weights = np.zeros(len(times)), weights.copy()
+def _merge_bands(stars: Photometry, readings: Array) -> tuple[Array, Array, Array]:
+    """Days, values and weights, with the bands scaled alike and their outliers tamed."""
+    values, weights = np.zeros((2, len(readings)))
+    bands = stars.bands[readings]
     for band in np.unique(bands):
-        own = bands == band
-        ordered = np.sort(brightness[own])
-        spare = min(1 + len(ordered) // 200, len(ordered) // 8)
+        inside = bands == band
+        own = readings[inside]
+        ordered = np.sort(stars.brightness[own])
+        spare = min(1 + len(own) // 200, len(own) // 8)
         low, high = ordered[spare], ordered[-1 - spare]
-        if len(ordered) < 4 or low == high:
-            weights[own] = 0
+        if len(own) < 4 or low == high:
             continue
-        tamed = np.clip(brightness[own], low - (high - low) / 4, high + (high - low) / 4)
-        tamed -= np.average(tamed, weights=weights[own])
-        values[own] = tamed / np.sqrt(np.average(tamed**2, weights=weights[own]))
+        tamed = np.clip(stars.brightness[own], low - (high - low) / 4, high + (high - low) / 4)
+        tamed -= np.average(tamed, weights=stars.weights[own])
+        variance = np.average(tamed**2, weights=stars.weights[own])
+        values[inside] = tamed / np.sqrt(variance)
+        # A band that is mostly noise counts for little; so does one with no errors (NaN).
+        noise_share = np.fmin(np.sort(stars.errors[own])[len(own) // 2] ** 2 / variance, 1)
+        weights[inside] = stars.weights[own] / (noise_share + MISFIT_SHARE)
     kept = weights > 0
-    times, values, weights = times[kept] - times[0], values[kept], weights[kept]
+    days = (stars.times[readings] - stars.times[readings[0]]) / stars.day
+    return days[kept], values[kept], weights[kept]
+
+
+def _by_visit(times: Array, values: Array, weights: Array, instant: float) -> Signal:
+    """Average the readings within an `instant`: one look at a star must not count as several."""
     if not len(times):
         return Signal(times, values, weights)
-
-    # The bands of one visit are one look at the star, and must not count as independent proof.
-    instant = shortest / 8
     new_visit = np.diff(times, prepend=-np.inf) > instant
     since_visit = times - times[new_visit][np.cumsum(new_visit) - 1]
     starts = np.flatnonzero(new_visit | (np.diff(since_visit // instant, prepend=0) > 0))

@@ -23,17 +23,18 @@ CAUTION = 1.4
 
 
 class Fit(NamedTuple):
-    """A smoothed fold of `count` readings. `curve[i]` lies at phase (i + 0.5) / len(curve)."""
+    """A smoothed fold. `curve[i]` lies at phase (i + 0.5) / len(curve)."""
 
     curve: Array
     score: float
     unexplained: float
     parameters: float
-    count: int
+    effective_readings: float
 
     def log_chance(self) -> float:
         """The log of the chance that pure noise is fitted this well, by the tail of χ²."""
-        gain = -(self.count - self.parameters - 1) * np.log(self.unexplained) / self.parameters
+        freedom = self.effective_readings - self.parameters - 1
+        gain = -freedom * np.log(self.unexplained) / self.parameters
         if gain < 2:
             return 0.0
         exponent = self.parameters * (gain - 1 - np.log(gain)) / 2
@@ -52,7 +53,7 @@ def smooth(
     """The best spline through the fold. Of two folds, that with the lower score is the better."""
     curve = np.zeros(bins)
     quality = _smooth(times, values, weights, frequency, widths, caution, curve, _scratch(bins))
-    return Fit(curve, *quality, len(times))
+    return Fit(curve, *quality, weights.sum() ** 2 / (weights @ weights))
 
 
 def scores(

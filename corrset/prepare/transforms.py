@@ -70,7 +70,8 @@ def _cosine_power(row: Array) -> Array:
     centred /= np.abs(centred).max()
     line = np.linspace(-1, 1, len(row))
     centred -= line * (centred @ line) / (line @ line)
-    return np.abs(np.fft.rfft(np.concatenate([centred, centred[::-1]]))) ** 2 + 1e-30
+    power: Array = np.abs(np.fft.rfft(np.concatenate([centred, centred[::-1]]))) ** 2
+    return power + 1e-30
 
 
 def as_changes(collection: Collection, *, of_logs: bool, max_gap: float) -> Collection:

@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import compress, pairwise
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -54,6 +55,8 @@ def read_prepared(path: PathLike) -> Collection:
 
 def write_prepared(collection: Collection, path: PathLike) -> None:
     """Save a prepared collection. `path` ends up whole or, on any failure, as it was."""
+    if collection.readings is not None and len(collection.readings.times) > MOST_READINGS_KEPT:
+        collection = without_readings(collection, len(collection.readings.times))
     rows, preparation = collection.rows, collection.preparation
     assert rows is not None
     assert preparation is not None
@@ -70,7 +73,9 @@ def write_prepared(collection: Collection, path: PathLike) -> None:
     }
     table = _table_without_rows(collection)
     dtype = np.result_type(rows.dtype, np.float32).newbyteorder("=")
-    row_field = pa.field(ROW, pa.list_(pa.from_numpy_dtype(dtype), rows.shape[1]))
+    # Values that cannot be null are written and read in half the time.
+    element = pa.field("element", pa.from_numpy_dtype(dtype), nullable=False)
+    row_field = pa.field(ROW, pa.list_(element, rows.shape[1]), nullable=False)
     schema = table.schema.append(row_field).with_metadata({HEADER_KEY: json.dumps(header)})
     step = max(1, GROUP_VALUES // rows.shape[1])
     # Floats neither repeat nor compress, and trying costs most of the time.
@@ -88,8 +93,14 @@ def write_prepared(collection: Collection, path: PathLike) -> None:
     ):
         for start in range(0, len(rows), step):
             values = np.ascontiguousarray(rows[start : start + step], dtype).ravel()
-            block = pa.FixedSizeListArray.from_arrays(values, rows.shape[1])
+            block = pa.FixedSizeListArray.from_arrays(values, type=row_field.type)
             writer.write_table(table.slice(start, step).append_column(row_field, block))
+
+
+def without_readings(collection: Collection, count: int) -> Collection:
+    """The collection without its `count` readings, and with a note that says so."""
+    note = Note("raw readings not saved, as they are too many for a prepared file", count)
+    return replace(collection, readings=None).noting(note)
 
 
 @contextmanager
@@ -115,7 +126,7 @@ def _table_without_rows(collection: Collection) -> pa.Table:
         # Arrow has no type for a column that mixes numbers and text.
         columns[str(name)] = pa.array(column.astype("str") if column.dtype == object else column)
     readings = collection.readings
-    if readings is not None and len(readings.times) <= MOST_READINGS_KEPT:
+    if readings is not None:
         flat = {stored: getattr(readings, name) for name, stored in READING_COLUMNS.items()}
         if readings.bands is not None:
             flat[BANDS] = pa.array(readings.bands).cast(pa.string())
