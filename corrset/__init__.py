@@ -8,7 +8,7 @@ from corrset.errors import CorrsetError, LimitError
 if TYPE_CHECKING:
     from corrset.collection import Collection
     from corrset.readers.read import read
-    from corrset.sde.changes import find_changes
+    from corrset.sde.changes import change_timeline, find_changes
     from corrset.sde.estimate import estimate_precision
     from corrset.search.index import Index
     from corrset.search.results import CorrelatedSet
@@ -19,6 +19,7 @@ __all__ = [
     "CorrsetError",
     "Index",
     "LimitError",
+    "change_timeline",
     "estimate_precision",
     "find_changes",
     "read",
@@ -29,6 +30,7 @@ _MODULES = {
     "Collection": "corrset.collection",
     "CorrelatedSet": "corrset.search.results",
     "Index": "corrset.search.index",
+    "change_timeline": "corrset.sde.changes",
     "estimate_precision": "corrset.sde.estimate",
     "find_changes": "corrset.sde.changes",
     "read": "corrset.readers.read",

@@ -58,6 +58,8 @@ class Preparation:
     description: str
     axis: NDArray[np.float64]
     axis_kind: Literal["sample", "phase", "time"] = "sample"
+    # Those of the collection's notes that go stale when it is prepared in another way.
+    notes: tuple[Note, ...] = ()
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -2,13 +2,17 @@
 
 import logging
 import os
+import sys
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ContextDecorator
 from functools import cache
+from threading import Lock
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from threadpoolctl import ThreadpoolController
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Item = TypeVar("Item")
@@ -38,8 +42,40 @@ def thread_map(function: Callable[[Item], Result], items: Iterable[Item]) -> lis
     items = list(items)
     if len(items) <= 1:
         return [function(item) for item in items]
-    with ThreadPoolExecutor(CORES) as pool:
+    with one_blas_thread, ThreadPoolExecutor(CORES) as pool:
         return list(pool.map(function, items))
+
+
+class _OneBlasThread(ContextDecorator):
+    """Holds BLAS to one thread while any caller is inside, since our own threads fill the cores.
+
+    The setting is global, so callers are counted and the last one out restores it.
+    """
+
+    def __init__(self) -> None:
+        self._lock = Lock()
+        self._callers = 0
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._callers:
+                self._limit = _blas_libraries("scipy.linalg" in sys.modules).limit(limits=1)
+            self._callers += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._callers -= 1
+            if not self._callers:
+                self._limit.restore_original_limits()
+
+
+one_blas_thread = _OneBlasThread()
+
+
+@cache
+def _blas_libraries(with_scipy: bool) -> Any:
+    """Looked up again once scipy, which brings a BLAS of its own, has been imported."""
+    return ThreadpoolController().select(user_api="blas")
 
 
 @cache
