@@ -6,6 +6,7 @@ Values are edited and times are kept, so synchronous sensors stay synchronous.
 from dataclasses import replace
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from corrset.collection import Array
 from corrset.compute import kernel
@@ -53,18 +54,32 @@ def without_outliers(sensor: Sensor) -> tuple[Sensor, int]:
     steps = np.diff(values)
     if (np.abs(steps) <= LARGEST_STEP * usual).all():
         return sensor, 0
-    height = np.minimum(np.abs(steps[1:]), np.abs(steps[:-1])) * (steps[1:] * steps[:-1] < 0)
-    is_spike = np.pad(height > LARGEST_STEP * np.minimum(usual[1:], usual[:-1]), 1)
+    is_spike = _spikes(values, usual)
     values = np.where(is_spike, np.interp(times, times[~is_spike], values[~is_spike]), values)
 
     steps = np.diff(values)
     sizes = np.abs(steps) / usual
-    is_jump = sizes > LARGEST_STEP
+    # Closing up a step that does not last, as in a burst of vibration, would make a jump.
+    lasting = np.diff(_running_median(values)) * np.sign(steps)
+    is_jump = (sizes > LARGEST_STEP) & (lasting > np.abs(steps) / 2)
     if is_jump.any():
         kept = LARGEST_STEP * np.clip((WILD_STEP - sizes) / (WILD_STEP - LARGEST_STEP), 0, 1)
         excess = np.where(is_jump, steps - np.sign(steps) * kept * usual, 0)
-        values[1:] -= _fading_sum(excess, _persistence(times, values, ~is_jump))
+        values[1:] -= fading_sum(excess, _persistence(times, values, ~is_jump))
     return replace(sensor, values=values), int(is_spike.sum() + is_jump.sum())
+
+
+def _spikes(values: Array, usual: Array) -> Array:
+    """The readings that leap away and back, alone or in a pair."""
+    steps = np.diff(values)
+    height = np.minimum(np.abs(steps[1:]), np.abs(steps[:-1])) * (steps[1:] * steps[:-1] < 0)
+    is_spike = np.pad(height > LARGEST_STEP * np.minimum(usual[1:], usual[:-1]), 1)
+    around = np.sqrt(np.convolve(usual * usual, np.ones(4))[1:-1] / 2)
+    return np.asarray(is_spike | (np.abs(values - _running_median(values)) > LARGEST_STEP * around))
+
+
+def _running_median(values: Array) -> Array:
+    return np.sort(sliding_window_view(np.pad(values, 2, mode="edge"), 5), axis=1)[:, 2]
 
 
 def _persistence(times: Array, values: Array, is_ordinary: Array) -> Array:
@@ -76,7 +91,8 @@ def _persistence(times: Array, values: Array, is_ordinary: Array) -> Array:
 
 
 @kernel
-def _fading_sum(terms: Array, persistence: Array) -> Array:
+def fading_sum(terms: Array, persistence: Array) -> Array:
+    """A running sum, in place, of which only `persistence` is carried over to each term."""
     for k in range(1, len(terms)):
         terms[k] += persistence[k] * terms[k - 1]
     return terms

@@ -2,63 +2,59 @@
 
 import numpy as np
 
-from corrset.collection import Array, Note
-from corrset.sde.fitting import Fitting
-from corrset.sde.matrices import correlation_of
-from corrset.sde.objective import Point
-from corrset.sde.redundancy import near_copies
+from corrset.collection import Array
+from corrset.sde.objective import Objective, Point
 
 LEAST_RESIDUALS = 30
 RUN = 30
-FEW_READINGS_A_SENSOR = 3
+NOISE_OVER_MOVE = 50
 
-HEAVY_TAILS = "move in bursts or coarse steps, so their links needed more evidence"
-SMOOTH = "change more smoothly than the model expects, or lag, so their links are only a guide"
-REVERTING = "swing back faster than the model expects, so their links may seem too weak"
-NOISY = "are almost all noise from one reading to the next, so their links may be missed"
-
-
-def diagnose(fitting: Fitting, point: Point) -> list[Note]:
-    names = np.array([sensor.name for sensor in fitting.sensors], dtype=object)
-    order = np.argsort(fitting.objective.likelihood.sensors.astype(np.uint16), kind="stable")
-    ends = np.cumsum([len(sensor.times) for sensor in fitting.sensors])
-    faults = [_faults(own[1:]) for own in np.split(point.score.residuals[order], ends[:-1])]
-    for position in np.flatnonzero(point.model.noise > 50 * point.model.covariance.diagonal()):
-        faults[position].append(NOISY)
-
-    notes = [
-        Note("sensors are nearly redundant, moving almost as one", len(group), tuple(names[group]))
-        for group in near_copies(correlation_of(fitting.pilot.model.covariance))
-    ]
-    for fault in (SMOOTH, REVERTING, HEAVY_TAILS, NOISY):
-        if ids := tuple(names[[fault in own for own in faults]]):
-            notes.append(Note(f"Model fit: these sensors {fault}", ids=ids))
-    if fitting.readings < FEW_READINGS_A_SENSOR * len(names) ** 2:
-        each = fitting.readings // len(names)
-        notes.append(
-            Note(
-                f"{each:,} readings a sensor is little for {len(names)} sensors: links may be missed."
-            )
-        )
-    if not point.converged:
-        notes.append(Note("The fit did not converge: take it as rough, or try fewer sensors."))
-    return notes
+SMOOTH = "change more smoothly than the model expects, or lag behind others"
+REVERTING = "swing back faster than the model expects"
+HEAVY_TAILS = "move in bursts or coarse steps"
+NOISY = "are almost all noise from one reading to the next"
 
 
-def _faults(residuals: Array) -> list[str]:
+def misfits(objective: Objective, point: Point) -> dict[str, Array]:
+    """For each way of not fitting, which sensors show it."""
+    smooth, reverting, heavy_tails = np.array(
+        [_check(own) for own in _residuals(objective, point)]
+    ).T
+    noisy = point.model.noise > NOISE_OVER_MOVE * point.model.covariance.diagonal()
+    return {SMOOTH: smooth, REVERTING: reverting, HEAVY_TAILS: heavy_tails, NOISY: noisy}
+
+
+def unsteadiness(objective: Objective, point: Point) -> Array:
+    """For each sensor, how many times more a variance estimate scatters than white noise's."""
+    factors = []
+    for residuals in _residuals(objective, point):
+        residuals = residuals / np.sqrt(np.mean(residuals**2))
+        count = len(residuals)
+        lags = range(1, min(RUN, count // 8) + 1)
+        echo = sum((residuals[lag:] @ residuals[:-lag] / count) ** 2 - 1 / count for lag in lags)
+        tails = (np.mean((residuals * residuals) ** 2) - 1) / 2
+        factors.append(max(1 + 2 * echo, 1) * max(tails, 1))
+    return np.array(factors)
+
+
+def _residuals(objective: Objective, point: Point) -> list[Array]:
+    """Sensor by sensor, without the first readings, which are not forecast."""
+    sensors = objective.likelihood.sensors
+    order = np.argsort(sensors.astype(np.uint16), kind="stable")
+    ends = np.cumsum(np.bincount(sensors))
+    return [own[1:] for own in np.split(point.score.residuals[order], ends[:-1])]
+
+
+def _check(residuals: Array) -> tuple[bool, bool, bool]:
     """Each limit is a departure large enough to matter, plus four standard errors."""
     count = len(residuals)
     if count < LEAST_RESIDUALS or not residuals.any():
-        return []
+        return False, False, False
     residuals = residuals / np.sqrt(np.mean(residuals**2))
-    lagged = residuals[1:] @ residuals[:-1] / count
+    lagged, lag_limit = residuals[1:] @ residuals[:-1] / count, 0.1 + 4 / np.sqrt(count)
     sums = residuals[: count - count % RUN].reshape(-1, RUN).sum(axis=1)
-    ratio, doubt = np.mean(sums**2) / RUN, 1.5 * np.exp(4 * np.sqrt(2 / len(sums)))
-    limit = 0.1 + 4 / np.sqrt(count)
-    is_smooth = lagged > limit or ratio > doubt
-    found = {
-        SMOOTH: is_smooth,
-        REVERTING: not is_smooth and (lagged < -limit or (len(sums) > 5 and ratio < 1 / doubt)),
-        HEAVY_TAILS: np.mean((residuals * residuals) ** 2) > 6 + 4 * np.sqrt(24 / count),
-    }
-    return [fault for fault, is_found in found.items() if is_found]
+    run_variance, run_limit = np.mean(sums**2) / RUN, 1.5 * np.exp(4 * np.sqrt(2 / len(sums)))
+    smooth = lagged > lag_limit or run_variance > run_limit
+    reverting = lagged < -lag_limit or (len(sums) > 5 and run_variance < 1 / run_limit)
+    kurtosis = np.mean((residuals * residuals) ** 2)
+    return smooth, reverting and not smooth, kurtosis > 5 + 4 * np.sqrt(24 / count)

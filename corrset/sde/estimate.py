@@ -7,18 +7,17 @@ import numpy as np
 import pandas as pd
 
 from corrset.collection import Note
+from corrset.compute import one_blas_thread
 from corrset.progress import Progress, silent
 from corrset.readers.memory import as_collection
-from corrset.sde.blas import one_blas_thread
-from corrset.sde.diagnostics import diagnose
-from corrset.sde.fitting import Fitting
+from corrset.sde.fitting import NOT_CONVERGED, Fitting
 from corrset.sde.options import ModelOptions, SparsityOptions
 from corrset.sde.results import Network, PrecisionFit
 from corrset.sde.screening import screen, set_aside_notes
 from corrset.sde.sensors import Period, parse_period, period_setting, sensors_of
 
 
-@one_blas_thread()
+@one_blas_thread
 def estimate_precision(
     data: Any,
     *,
@@ -49,22 +48,27 @@ def estimate_precision(
     else:
         point, path, chosen = fitting.sparse(sparsity)
 
-    notes += set_aside_notes(screened.set_aside) + screened.notes + diagnose(fitting, point)
+    notes += set_aside_notes(screened.set_aside) + screened.notes + fitting.notes()
+    if not point.converged:
+        notes.append(NOT_CONVERGED)
     if not chosen.links:
         notes.append(
             Note("No links found: as far as these readings tell, the sensors are unrelated.")
         )
     names = pd.Index([sensor.name for sensor in screened.sensors], name="sensor")
-    units, least_bic = fitting.precision_units(point), min(network.bic for network in path)
+    units, least_bic = (
+        fitting.units.of_precision(point.model.reversion),
+        min(network.bic for network in path),
+    )
     networks = tuple(Network(n.penalty, n.precision * units, n.bic - least_bic) for n in path)
     return PrecisionFit(
         network=networks[path.index(chosen)],
         networks=networks,
         debiased=pd.DataFrame(point.debiased() * units, names, names),
         standard_errors=pd.DataFrame(np.sqrt(fitting.variances(point)) * units, names, names),
-        noise=pd.Series(np.sqrt(point.model.noise) * fitting.value_units, names, name="noise"),
-        reversion=point.model.reversion / fitting.time_unit,
-        readings=fitting.readings,
+        noise=pd.Series(np.sqrt(point.model.noise) * fitting.units.steps, names, name="noise"),
+        reversion=point.model.reversion / fitting.units.time,
+        readings=int(fitting.counts.sum()),
         converged=point.converged,
         set_aside=screened.set_aside,
         notes=tuple(notes),

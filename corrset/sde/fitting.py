@@ -1,72 +1,127 @@
-"""The steps of a fit, in units in which a typical gap and a typical step are 1."""
+"""The steps of a fit: all links, the choice among them, and the exact fit of those chosen."""
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
-from corrset.collection import Array
+from corrset.collection import Array, Note
 from corrset.progress import Progress
-from corrset.sde import uncertainty
+from corrset.sde import diagnostics, uncertainty
 from corrset.sde.matrices import symmetric
-from corrset.sde.model import spread
 from corrset.sde.objective import Objective, Point
 from corrset.sde.optimise import maximise
 from corrset.sde.options import SparsityOptions
+from corrset.sde.pace import at_one_pace
 from corrset.sde.results import Network
-from corrset.sde.sensors import Sensor, span_of
+from corrset.sde.sensors import Sensor
 from corrset.sde.sparse import Approximation
+from corrset.sde.start import unlinked_model
+from corrset.sde.units import Units
 
-ROUNDS = 2
 USUAL_STEPS = 20
+FEW_READINGS = 50
+NOT_CONVERGED = Note("The fit did not converge: take it as rough, or try fewer sensors.")
 
 
 class Fitting:
-    """One set of sensors being fitted. Making it finds the dense estimate, `pilot`."""
+    """One set of sensors being fitted. Its points and networks are in its standard `units`."""
 
-    def __init__(self, sensors: Sequence[Sensor], brownian: bool, progress: Progress) -> None:
-        self.sensors, self._progress = sensors, progress
-        self.readings = sum(len(sensor.times) for sensor in sensors)
-        self.time_unit = float(np.median([_usual_gap(sensor) for sensor in sensors]))
-        self.value_units = np.array([_usual_step(sensor) for sensor in sensors])
-        origin = span_of(list(sensors))[0]
-        scaled = [
-            Sensor(s.name, (s.times - origin) / self.time_unit, (s.values - _level(s)) / unit)
-            for s, unit in zip(sensors, self.value_units, strict=True)
-        ]
+    def __init__(
+        self,
+        sensors: Sequence[Sensor],
+        brownian: bool,
+        progress: Progress,
+        *,
+        prior_share: float | None = None,
+        own_paces: bool = True,
+    ) -> None:
+        self.sensors, self.units, self._progress = sensors, Units.of(sensors), progress
+        self.counts = np.array([len(sensor.times) for sensor in sensors])
         self._begin("Fitting all links")
-        self.objective = objective = Objective(scaled, brownian, self._step)
+        standard = self.units.standardise(sensors)
+        start = unlinked_model(standard, brownian)
+        self._replayed = np.zeros(len(sensors), dtype=bool)
+        if own_paces and not brownian:
+            paced = at_one_pace(standard, start.reversion)
+            self._replayed[:] = [new is not old for new, old in zip(paced, standard, strict=True)]
+            if self._replayed.any():
+                standard, start = paced, unlinked_model(paced, brownian)
+        self.objective = Objective(standard, start, self._step, prior_share)
+
+    @cached_property
+    def pilot(self) -> Point:
+        """The dense estimate."""
+        objective = self.objective
         pilot = maximise(objective, objective(objective.start))
         objective.calibration = uncertainty.calibration(objective, pilot)
-        self.pilot = replace(pilot, information=pilot.information.scaled(objective.calibration))
-        self.inflation = uncertainty.inflation(objective, self.pilot)
+        return replace(pilot, information=pilot.information.scaled(objective.calibration))
+
+    @cached_property
+    def misfits(self) -> dict[str, Array]:
+        return diagnostics.misfits(self.objective, self.pilot)
+
+    @property
+    def is_misfit(self) -> Array:
+        return np.asarray(np.any(list(self.misfits.values()), axis=0))
+
+    @cached_property
+    def inflation(self) -> Array:
+        return uncertainty.inflation(self.objective, self.pilot, self.is_misfit)
+
+    def variances(self, point: Point) -> Array:
+        """Of the debiased precision matrix's entries."""
+        return np.asarray(point.information.variances() * self.inflation)
 
     def sparse(self, options: SparsityOptions) -> tuple[Point, list[Network], Network]:
         """The exact fit on the chosen links, the penalty path, and that fit's place on it.
 
-        A second round, centred on the first one's fit, is kept if its exact BIC is lower.
+        A second round, centred on the first one's fit, is kept unless its exact BIC is higher.
         """
-        point, best = self.pilot, None
-        for _ in range(ROUNDS):
-            approximation, path, chosen = self.choose(point, options)
-            if best and np.array_equal(chosen.precision != 0, point.precision != 0):
-                break
-            point = self.refit(point, chosen.precision)
-            bic = approximation.price(point.precision) - 2 * point.value
-            if best is None or bic < best[0] or options.penalty is not None:
-                best = bic, point, path, chosen
-        assert best
-        _, point, path, chosen = best
+        approximation, path, chosen = self._choose(self.pilot, options)
+        point = self._refit(self.pilot, chosen.precision)
+        _, next_path, next_chosen = self._choose(point, options)
+        if np.array_equal(next_chosen.precision != 0, point.precision != 0):
+            path, chosen = next_path, next_chosen
+        else:
+            next_point = self._refit(point, next_chosen.precision)
+            extra = approximation.price(next_point.precision) - approximation.price(point.precision)
+            if extra < 2 * (next_point.value - point.value) or options.penalty is not None:
+                point, path, chosen = next_point, next_path, next_chosen
         exact = replace(chosen, precision=point.precision)
         return point, [exact if network is chosen else network for network in path], exact
 
-    def choose(
+    def on_links(self, support: Array, start: Point | None = None) -> Point:
+        """The exact fit on given links, from a point with no others or else from no links."""
+        self._begin("Fitting the chosen links")
+        return maximise(self.objective, start or self.objective(self.objective.start), support)
+
+    def notes(self) -> list[Note]:
+        """What limits the trust that this fit deserves."""
+        names = np.array([sensor.name for sensor in self.sensors], dtype=object)
+        notes = [
+            Note(f"Model fit: links are less sure for sensors that {way}", ids=tuple(names[found]))
+            for way, found in self.misfits.items()
+            if found.any()
+        ]
+        if self._replayed.any():
+            text = "These sensors revert at their own pace, so their precision is for one usual gap"
+            notes.append(Note(text, ids=tuple(names[self._replayed])))
+        if (each := int(self.counts.mean())) < max(FEW_READINGS, 3 * len(names)):
+            text = f"{each:,} readings a sensor is little data for {len(names)} sensors"
+            notes.append(Note(f"{text}, so weak links may be missed."))
+        return notes
+
+    def _choose(
         self, point: Point, options: SparsityOptions
     ) -> tuple[Approximation, list[Network], Network]:
         """The path around `point`, and the network that BIC or the given penalty picks."""
+        credible = uncertainty.credible(self.pilot, self.is_misfit)
+        approximation = Approximation(
+            point, self.inflation, credible, self.counts.mean(), options.q
+        )
         self._begin("Choosing links")
-        steps = self.readings / len(self.sensors)
-        approximation = Approximation(point, self.inflation, steps, options.q)
         path = approximation.path(self._step)
         if options.penalty is None:
             return approximation, path, min(path, key=lambda network: network.bic)
@@ -74,20 +129,9 @@ class Fitting:
         path = [n for n in path if (n.penalty - chosen.penalty) * (n.links - chosen.links) < 0]
         return approximation, sorted([chosen, *path], key=lambda n: -n.penalty), chosen
 
-    def refit(self, point: Point, start: Array, support: Array | None = None) -> Point:
-        """The exact fit on `support`, by default the nonzero entries of `start`."""
-        self._begin("Fitting the chosen links")
-        model = replace(point.model, covariance=symmetric(np.linalg.inv(start)))
-        support = start != 0 if support is None else support
-        return maximise(self.objective, self.objective(model, start), support)
-
-    def variances(self, point: Point) -> Array:
-        return point.information.variances() * self.inflation
-
-    def precision_units(self, point: Point) -> Array:
-        """What turns a precision matrix here into Σ⁻¹ in the data's own units."""
-        time = spread(point.model.reversion, 1.0) * self.time_unit
-        return np.asarray(time / np.outer(self.value_units, self.value_units))
+    def _refit(self, point: Point, precision: Array) -> Point:
+        model = replace(point.model, covariance=symmetric(np.linalg.inv(precision)))
+        return self.on_links(precision != 0, self.objective(model, precision))
 
     def _begin(self, stage: str) -> None:
         self._stage, self._done = stage, 0
@@ -96,17 +140,3 @@ class Fitting:
         """The number of steps is not known ahead, so the total keeps in front."""
         self._done += 1
         self._progress(self._stage, self._done, max(USUAL_STEPS, self._done + 2))
-
-
-def _usual_gap(sensor: Sensor) -> float:
-    """The mean gap, with outages cut short."""
-    gaps = np.diff(sensor.times)
-    return float(np.minimum(gaps, 5 * np.quantile(gaps, 0.9)).mean())
-
-
-def _usual_step(sensor: Sensor) -> float:
-    return float(np.abs(np.diff(sensor.values)).mean())
-
-
-def _level(sensor: Sensor) -> float:
-    return float(sensor.values.mean())

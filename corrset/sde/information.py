@@ -64,14 +64,23 @@ class Information:
         return symmetric(step)
 
     def variances(self) -> Array:
-        """The variance of each entry of the dense estimate. 1/w has few large eigenvalues."""
-        sizes, directions = np.linalg.eigh(1 / self.weights)
-        kept = np.abs(sizes) > 1e-6 * sizes[-1]
-        total = np.zeros_like(self.weights)
-        for size, direction in zip(sizes[kept], directions.T[kept], strict=True):
-            term = (self.basis * direction) @ self.basis.T
-            total += size / 2 * (np.outer(term.diagonal(), term.diagonal()) + term * term)
-        return symmetric(total)
+        """The variance of each entry of the dense estimate."""
+        return _diagonal(self.basis, 1 / self.weights)
+
+    def curvatures(self) -> Array:
+        """The slope that a unit change of each pair alone takes away from its two entries."""
+        return 2 * _diagonal(self.factor, self.weights)
+
+
+def _diagonal(basis: Array, weights: Array) -> Array:
+    """⟨E, _weigh(E)⟩ for each entry's symmetric unit matrix E. The weights have low rank."""
+    sizes, directions = np.linalg.eigh(weights)
+    kept = np.abs(sizes) > 1e-6 * sizes[-1]
+    total = np.zeros_like(weights)
+    for size, direction in zip(sizes[kept], directions.T[kept], strict=True):
+        term = (basis * direction) @ basis.T
+        total += size / 2 * (np.outer(term.diagonal(), term.diagonal()) + term * term)
+    return symmetric(total)
 
 
 def _weigh(basis: Array, weights: Array, matrix: Array) -> Array:

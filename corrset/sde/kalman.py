@@ -7,6 +7,7 @@ readings are put off and done as one matrix product.
 """
 
 import numpy as np
+import scipy.linalg  # noqa: F401  (the kernels call its BLAS, whose threads must be found and limited)
 
 from corrset.collection import Array
 from corrset.compute import kernel

@@ -11,7 +11,7 @@ from corrset.sde.matrices import is_positive_definite, symmetric
 from corrset.sde.model import Model
 from corrset.sde.objective import Objective, Point
 
-MOST_STEPS = 150
+MOST_STEPS = 100
 MOST_HALVINGS = 12
 MEMORY = 12
 # A step may not shrink the matrix below this share in any direction, nor move a logarithm further.
@@ -29,6 +29,9 @@ def maximise(objective: Objective, point: Point, support: Array | None = None) -
     space = _Space(objective, support)
     entries = point.precision.size if support is None else support.sum()
     tolerance = TOLERANCE + TOLERANCE_AN_ENTRY * entries / 2
+    # Heavy tails make the likelihood itself noisier, in proportion to the kurtosis.
+    squares = point.score.residuals**2
+    tolerance *= np.clip(np.mean(squares * squares) / np.mean(squares) ** 2 / 3, 1, 10)
     history: History = deque(maxlen=MEMORY)
     gradient = space.gradient(point)
     for _ in range(MOST_STEPS):

@@ -6,12 +6,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from corrset.collection import Array
-from corrset.sde.sensors import Sensor
+from corrset.sde.sensors import Sensor, span_of
 
 # The share of a sensor's variance that others may leave unexplained and still determine it.
 UNEXPLAINED = 1e-6
 MOST_TERMS = 12
-NEAR_COPY = 0.98
+NEAR_COPY = 0.995
+COARSE_STEPS = 40
 
 
 def determined(sensors: Sequence[Sensor]) -> dict[str, str]:
@@ -22,14 +23,10 @@ def determined(sensors: Sequence[Sensor]) -> dict[str, str]:
     reasons = {}
     for group in by_times.values():
         steps = np.diff([sensor.values for sensor in group])
-        steps /= np.abs(steps).max(axis=1, keepdims=True)
-        # One huge shared jump would make any two sensors look like copies.
-        steps /= np.maximum(np.abs(steps).max(axis=0), np.median(np.abs(steps)) or 1.0)
-        steps /= np.linalg.norm(steps, axis=1, keepdims=True)
-        for position, terms in _dependencies(steps @ steps.T, steps.shape[1]).items():
+        for position, terms in _dependencies(_gram(steps), steps.shape[1]).items():
             others = " and ".join(group[term].name for term in terms)
             relation = "a copy" if len(terms) == 1 else "a combination"
-            reasons[group[position].name] = f"{relation} of {others}"
+            reasons[group[position].name] = f"redundant, {relation} of {others}"
     return reasons
 
 
@@ -71,10 +68,38 @@ def _relation(gram: Array, target: int, candidates: list[int], length: int) -> l
     return [position for weight, position in ranked if weight**2 > UNEXPLAINED]
 
 
-def near_copies(correlation: Array) -> list[Array]:
-    """The groups of sensors that are joined by almost perfect correlations."""
-    close = np.abs(correlation) > NEAR_COPY
-    group = np.arange(len(close))
-    for row in close:
-        group[np.isin(group, group[row])] = group[row].min()
-    return [np.flatnonzero(group == first) for first in np.flatnonzero(np.bincount(group) > 1)]
+def near_copies(sensors: Sequence[Sensor]) -> dict[str, str]:
+    """The sensors whose broad course repeats that of one read more often, each with the reason.
+
+    Where most sensors are alike, as in a set of similar curves, likeness is the subject of the
+    fit and none is named.
+    """
+    sensors = [sensor for sensor in sensors if len(sensor.times) >= COARSE_STEPS]
+    if len(sensors) < 3:
+        return {}
+    grid = np.linspace(*span_of(sensors), 8 * COARSE_STEPS)
+    courses = np.array([np.interp(grid, s.times, s.values) for s in sensors])
+    steps = np.diff(courses.reshape(len(sensors), COARSE_STEPS, -1).mean(axis=2))
+    likeness = np.abs(_gram(steps - np.median(steps, axis=1, keepdims=True)))
+    if np.median(likeness[np.triu_indices(len(sensors), 1)]) > 0.7:
+        return {}
+    reasons: dict[str, str] = {}
+    kept: list[int] = []
+    for position in sorted(range(len(sensors)), key=lambda p: -len(sensors[p].times)):
+        if twins := [other for other in kept if likeness[position, other] > NEAR_COPY]:
+            reasons[sensors[position].name] = (
+                f"redundant, nearly a copy of {sensors[twins[0]].name}"
+            )
+        else:
+            kept.append(position)
+    return reasons
+
+
+def _gram(steps: Array) -> Array:
+    """Correlations of rows. Large columns are scaled down, which keeps linear relations, because
+    one huge shared jump would make any two sensors look like copies."""
+    tiny = np.finfo(float).tiny
+    steps = steps / (np.abs(steps).mean(axis=1, keepdims=True) + tiny)
+    steps /= np.maximum(np.abs(steps).max(axis=0), np.median(np.abs(steps)) or 1.0)
+    steps /= np.linalg.norm(steps, axis=1, keepdims=True) + tiny
+    return np.asarray(steps @ steps.T)

@@ -15,12 +15,14 @@ from corrset.sde.sensors import Sensor, span_of
 
 LEAST_READINGS = 10
 LEAST_MOVES = 3
+SWITCH_LEVELS = 10
 LEAST_DAYS = 2
 CLEAR_CYCLE = 6.0
 CYCLE_SAMPLE = 5_000
 
 SHORT = f"read fewer than {LEAST_READINGS} times"
 STUCK = "stuck at one value, or nearly"
+SWITCH = "a switch or a setting, which only flips between a few values"
 RAMP = "a straight line in time"
 
 
@@ -35,14 +37,26 @@ class Screened:
     notes: list[Note]
 
 
-def screen(collection: Collection, sensors: Sequence[Sensor], options: ModelOptions) -> Screened:
+def screen(
+    collection: Collection,
+    sensors: Sequence[Sensor],
+    options: ModelOptions,
+    *,
+    keep_redundant: bool = False,
+) -> Screened:
     """Set aside the sensors that say nothing of their own, and clean the rest."""
-    set_aside = {sensor.name: reason for sensor in sensors if (reason := _fault(sensor))}
-    set_aside |= redundancy.determined([s for s in sensors if s.name not in set_aside])
+    set_aside = {sensor.name: reason for sensor in sensors if (reason := fault_of(sensor))}
+    switches = [s.name for s in sensors if s.name not in set_aside and _is_switch(s)]
+    # Where most sensors take few values, that is how the data are: ratings, say, or small counts.
+    if 2 * len(switches) < len(sensors) - len(set_aside):
+        set_aside |= dict.fromkeys(switches, SWITCH)
+    if not keep_redundant:
+        set_aside |= redundancy.determined([s for s in sensors if s.name not in set_aside])
+        set_aside |= redundancy.near_copies([s for s in sensors if s.name not in set_aside])
     kept, outliers, drifting = [], {}, []
     for sensor in (sensor for sensor in sensors if sensor.name not in set_aside):
         cleaned, count, drifts = _cleaned(sensor, options)
-        if _fault(cleaned):
+        if fault_of(cleaned):
             set_aside[sensor.name] = RAMP if drifts else STUCK
             continue
         kept.append(cleaned)
@@ -74,10 +88,17 @@ def set_aside_notes(set_aside: Mapping[str, str]) -> list[Note]:
     return [Note(f"Set aside as {reason}", ids=tuple(names)) for reason, names in by_reason.items()]
 
 
-def _fault(sensor: Sensor) -> str | None:
+def fault_of(sensor: Sensor) -> str | None:
     if len(sensor.times) < LEAST_READINGS:
         return SHORT
     return STUCK if cleaning.moves(sensor).sum() < LEAST_MOVES else None
+
+
+def _is_switch(sensor: Sensor) -> bool:
+    if len(np.unique(sensor.values[:100])) > SWITCH_LEVELS:
+        return False
+    counts = np.sort(np.unique(sensor.values, return_counts=True)[1])
+    return len(counts) <= SWITCH_LEVELS and counts[-3:].sum() > 0.75 * len(sensor.values)
 
 
 def _cleaned(sensor: Sensor, options: ModelOptions) -> tuple[Sensor, int, bool]:
@@ -111,7 +132,7 @@ def _handle_daily_cycle(
     cyclic = tuple(
         s.name
         for s in samples
-        if not _fault(s) and cleaning.daily_cycle(s, _days(collection, s.times))[1] > CLEAR_CYCLE
+        if not fault_of(s) and cleaning.daily_cycle(s, _days(collection, s.times))[1] > CLEAR_CYCLE
     )
     text = "sensors follow a daily cycle, which can link them; consider removing it"
     return sensors, [Note(text, len(cyclic), cyclic)] if len(cyclic) > 1 else []

@@ -1,5 +1,6 @@
 """A collection's series as sensors: each with its own times and values."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -60,7 +61,7 @@ def _read(readings: Readings, position: int) -> tuple[Array, Array]:
     return times[fullest], values[fullest]
 
 
-def span_of(sensors: list[Sensor]) -> tuple[float, float]:
+def span_of(sensors: Sequence[Sensor]) -> tuple[float, float]:
     """The times of the first and the last reading."""
     ends = [sensor.times[[0, -1]] for sensor in sensors if len(sensor.times)]
     if not ends:

@@ -14,22 +14,28 @@ from corrset.sde.matrices import correlation_of, symmetric
 from corrset.sde.objective import Point
 from corrset.sde.results import Network
 
-PENALTIES = np.geomspace(40, 1.5, 13)
+PENALTIES = np.geomspace(40, 2, 15)
 STRONG_PENALTIES = 8
 REWEIGHTINGS = 3
 MOST_STEPS = 400
-FALSE_LINK_RATE = 0.02
+FIRST_FALSE_RATE = 0.02
+MOST_FALSE_RATE = 0.1
 
 
 class Approximation:
     """The quadratic around one Newton step from `point`."""
 
-    def __init__(self, point: Point, inflation: Array, steps_a_sensor: float, q: float) -> None:
+    def __init__(
+        self, point: Point, inflation: Array, credible: Array, steps_a_sensor: float, q: float
+    ) -> None:
         self.information, self.centre = point.information, point.debiased()
         self.inflation, self.q = inflation, q
+        self._origin, self._slope = point.precision, point.in_precision(point.slope)
+        self._sizes = np.abs(self._origin + self._slope / self.information.curvatures()) + 1e-100
         self._least_diagonal = 1 / point.model.covariance.diagonal()
         self._least_eigenvalue = np.linalg.eigvalsh(correlation_of(point.precision))[0] / 2
         self._is_pair = ~np.eye(len(inflation), dtype=bool)
+        self._costs = self._is_pair * np.where(credible, inflation, 1e100)
         self._prices = _link_prices(len(inflation), steps_a_sensor)
         self._rates = self._is_pair / self.information.variances()
         self._rates /= self._largest_response()
@@ -38,7 +44,7 @@ class Approximation:
         """One network for each distinct set of links, from none to many."""
         empty = self._least_squares(~self._is_pair)
         dual = self.information.times(self.centre - empty) * self._is_pair
-        strongest = 1.01 * np.max(np.abs(2 * dual * self.centre) / self.inflation)
+        strongest = 1.01 * np.max(np.abs(2 * dual * self._sizes) / self.inflation)
         strong = np.geomspace(max(strongest, 2 * PENALTIES[0]), PENALTIES[0], STRONG_PENALTIES + 1)
         networks = [self._network(strong[0], ~self._is_pair)]
         for penalty in (*strong[1:-1], *PENALTIES):
@@ -61,10 +67,20 @@ class Approximation:
         )
 
     def _network(self, penalty: float, support: Array) -> Network:
-        precision = self._least_squares(support)
-        change = precision - self.centre
-        misfit = float(np.vdot(change, self.information.times(change)))
-        return Network(float(penalty), self._definite(precision), misfit + self.price(precision))
+        precision = self._definite(self._least_squares(support))
+        return Network(float(penalty), precision, self._deviance(precision) + self.price(precision))
+
+    def _deviance(self, precision: Array) -> float:
+        """Minus twice the log-likelihood, up to a constant.
+
+        A quadratic would understate the cost of dropping strong links. This agrees with it to
+        second order, and bends as a Gaussian likelihood does: e − 1 − log e for an eigenvalue e.
+        """
+        factor, change = self.information.factor, precision - self._origin
+        excess, vectors = np.linalg.eigh(factor.T @ change @ factor)
+        excess = np.maximum(excess, 1e-12 - 1)
+        bent = (vectors * np.sign(excess) * np.sqrt(2 * (excess - np.log1p(excess)))) @ vectors.T
+        return float(np.sum(self.information.weights * bent**2) - 2 * np.vdot(self._slope, change))
 
     def _least_squares(self, support: Array) -> Array:
         kept = self.centre * support
@@ -81,8 +97,8 @@ class Approximation:
 
     def _support(self, penalty: float, dual: Array) -> tuple[Array, Array]:
         """The entries that `penalty` leaves. For q < 1, lassos reweighted by the last one."""
-        sizes = np.maximum(np.abs(self.centre), 1e-100)
-        bounds = penalty / 2 * self.inflation / sizes * self._is_pair
+        sizes = self._sizes
+        bounds = penalty / 2 * self._costs / sizes
         precision, dual = self._lasso(bounds, dual)
         last_dual = dual
         for _ in range(REWEIGHTINGS if self.q < 1 else 0):
@@ -124,5 +140,6 @@ def _link_prices(size: int, steps_a_sensor: float) -> Array:
     the k-th must also reach Benjamini and Hochberg's k-th threshold.
     """
     pairs = size * (size - 1) // 2
-    levels = FALSE_LINK_RATE * np.arange(1, pairs + 1) / pairs
+    ranks = np.arange(1, pairs + 1)
+    levels = np.minimum(FIRST_FALSE_RATE * ranks, MOST_FALSE_RATE) * ranks / pairs
     return np.asarray(np.maximum(np.log(steps_a_sensor), ndtri(levels / 2) ** 2))

@@ -6,12 +6,16 @@ import numpy as np
 
 from corrset.collection import Array
 from corrset.sde.likelihood import Synchronous
-from corrset.sde.matrices import symmetric
+from corrset.sde.matrices import correlation_of, symmetric
 from corrset.sde.objective import Objective, Point
 
 MOST_STRETCHES = 48
 READINGS_A_STRETCH = 12
 PROBE_LENGTH = 0.01
+# No number of readings pins a partial correlation down more closely than a wrong model allows.
+MISFIT_DOUBT = 0.03
+CLEAR_LINK = 0.1
+STRONGEST_KEPT = 2
 
 
 def calibration(objective: Objective, point: Point) -> float:
@@ -29,17 +33,19 @@ def calibration(objective: Objective, point: Point) -> float:
     return float(np.clip(curvature / np.sum(information.weights * rotated**2), 0.5, 2))
 
 
-def inflation(objective: Objective, point: Point) -> Array:
+def inflation(objective: Objective, point: Point, misfits: Array) -> Array:
     """For each entry, how many times its variance exceeds what the model expects; at least 1.
 
     Each stretch of time casts its own vote on each entry, and the votes' scatter is a variance
     that assumes no model. A link that rests on one event or one wild hour has a large scatter.
+    The links of `misfits`, the sensors that the model does not fit, also carry a fixed doubt.
     """
     sensors, size = objective.likelihood.sensors, objective.likelihood.size
     count = int(np.clip(len(sensors) // (size * READINGS_A_STRETCH), 2, MOST_STRETCHES))
     parts = objective(point.model, point.precision, count).score.parts
     votes = point.information.solve(point.in_precision(parts))
-    ratios = symmetric(count * votes.var(axis=0, ddof=1)) / point.information.variances()
+    variances = point.information.variances()
+    ratios = symmetric(count * votes.var(axis=0, ddof=1)) / variances
 
     # A ratio from few stretches is noisy, so it is believed only when it is clearly above 1.
     doubt = np.sqrt(2 / (count - 1))
@@ -48,7 +54,18 @@ def inflation(objective: Objective, point: Point) -> Array:
     if typical < 1 + 3 * doubt / np.sqrt(len(pairs)):
         typical = 1.0
     ratios = np.where(ratios > typical * (1 + 2.5 * doubt), ratios, typical)
-    return np.maximum(ratios, 1 / _overlap(sensors, size, count))
+    scales = np.outer(point.precision.diagonal(), point.precision.diagonal())
+    bias = MISFIT_DOUBT**2 * scales * np.logical_or.outer(misfits, misfits)
+    return np.asarray(np.maximum(ratios, 1 / _overlap(sensors, size, count)) + bias / variances)
+
+
+def credible(point: Point, misfits: Array) -> Array:
+    """The pairs that may be linked. With enough readings a wrong model makes faint links
+    everywhere, so a sensor that does not fit keeps only its clear and its strongest ones."""
+    strength = np.abs(correlation_of(point.precision))
+    rank = np.argsort(np.argsort(-strength, axis=1), axis=1)
+    is_strongest = np.minimum(rank, rank.T) <= STRONGEST_KEPT
+    return np.asarray((strength > CLEAR_LINK) | is_strongest | np.outer(~misfits, ~misfits))
 
 
 def _overlap(sensors: Array, size: int, count: int) -> Array:

@@ -1,0 +1,131 @@
+"""A first period, fitted and calibrated, with which later periods are compared."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri
+
+from corrset.collection import Array
+from corrset.progress import Progress
+from corrset.sde.diagnostics import unsteadiness
+from corrset.sde.divergence import Behaviour, alarm_levels, divergences, usual_excess
+from corrset.sde.fitting import Fitting
+from corrset.sde.matrices import partial_correlation_of
+from corrset.sde.objective import Point
+from corrset.sde.options import SparsityOptions
+from corrset.sde.screening import LEAST_READINGS, TooLittleDataError, fault_of
+from corrset.sde.sensors import Sensor
+
+PARTS = 4
+MARGIN = 1.25
+# Data that the model does not fit tend to wander slowly, which parts of one period understate.
+MISFIT_MARGIN = 2.5
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """`levels` holds, for each sensor, the divergence past which it has changed."""
+
+    divergences: pd.Series
+    levels: pd.Series
+    links: pd.DataFrame
+    converged: bool
+
+
+class Baseline:
+    """Every fit here gives its pseudo-readings the same share, so that it shrinks links alike."""
+
+    def __init__(
+        self, sensors: Sequence[Sensor], brownian: bool, prior_share: float, progress: Progress
+    ) -> None:
+        self._prior_share, self._progress = prior_share, progress
+        # On a grid the steps are seen directly, and no model of noise need stand between.
+        self._brownian = brownian or _is_on_a_grid(sensors)
+        self._parts = _parts(sensors)
+        self.fitting = self._fitting(sensors, "First period")
+        self._point = self.fitting.sparse(SparsityOptions())[0]
+
+    def compare(self, sensors: Sequence[Sensor], false_rate: float) -> Comparison:
+        """Both periods are fitted on the links of either, so that a link near the limit of
+        detection, found in one and missed in the other, is not taken for a change."""
+        fitting = self._fitting(sensors, "Second period")
+        point = fitting.sparse(SparsityOptions())[0]
+        support = (self._point.precision != 0) | (point.precision != 0)
+        points = self.fitting.on_links(support, self._point), fitting.on_links(support, point)
+        gaps = self.fitting.units.gaps
+        first = Behaviour.of(self.fitting, points[0], gaps)
+        second = Behaviour.of(fitting, points[1], gaps)
+
+        names = pd.Index([sensor.name for sensor in sensors], name="sensor")
+        before, before_variance = _partial_correlations(self.fitting, points[0])
+        after, after_variance = _partial_correlations(fitting, points[1])
+        one, other = pairs = np.nonzero(np.triu(support, 1))
+        change = (after - before)[pairs]
+        z = change / np.sqrt(before_variance + after_variance)[pairs]
+        links = {"sensor": names[one], "other": names[other], "before": before[pairs]}
+        links |= {"after": after[pairs], "change": change, "z": z}
+        links["changed"] = np.abs(z) > -ndtri(false_rate / 2 / max(len(z), 1))
+        return Comparison(
+            pd.Series(divergences(first.steps, second.steps), names),
+            pd.Series(alarm_levels(first, second, self._excess, false_rate), names),
+            pd.DataFrame(links).sort_values("z", key=abs, ascending=False, ignore_index=True),
+            points[0].converged and points[1].converged,
+        )
+
+    @cached_property
+    def _excess(self) -> Array:
+        """The calibration: parts of the first period, fitted apart and compared with each other."""
+        usable, parts = self._parts
+        support = (self._point.precision != 0)[np.ix_(usable, usable)]
+        behaviours = []
+        for part in parts:
+            fitting = self._fitting(part, "Calibrating")
+            gaps = self.fitting.units.gaps[usable]
+            behaviours.append(Behaviour.of(fitting, fitting.on_links(support), gaps))
+        measured = usual_excess(behaviours)
+        excess = np.full(len(usable), measured.mean())
+        excess[usable] = measured
+        excess = np.maximum(excess, unsteadiness(self.fitting.objective, self._point))
+        return np.asarray(excess * (MISFIT_MARGIN if self.fitting.is_misfit.any() else MARGIN))
+
+    def _fitting(self, sensors: Sequence[Sensor], name: str) -> Fitting:
+        def progress(stage: str, done: int, total: int) -> None:
+            self._progress(f"{name}: {stage.lower()}", done, total)
+
+        return Fitting(
+            sensors, self._brownian, progress, prior_share=self._prior_share, own_paces=False
+        )
+
+
+def _is_on_a_grid(sensors: Sequence[Sensor]) -> bool:
+    """Whether nearly all readings are at shared and evenly spaced times."""
+    times = np.concatenate([sensor.times for sensor in sensors])
+    gaps = np.diff(np.unique(times))
+    shortest, longer = np.quantile(gaps, [0, 0.9])
+    return bool(len(times) > 0.9 * len(sensors) * len(gaps) and longer < 2.1 * shortest)
+
+
+def _parts(sensors: Sequence[Sensor]) -> tuple[Array, list[list[Sensor]]]:
+    """Which sensors can be fitted in every part of the period, and those parts."""
+    times = np.concatenate([sensor.times for sensor in sensors])
+    cuts = [-np.inf, *np.quantile(times, np.arange(1, PARTS) / PARTS), np.inf]
+    by_sensor = [[sensor.during(*ends) for ends in pairwise(cuts)] for sensor in sensors]
+    usable = np.array([not any(map(fault_of, pieces)) for pieces in by_sensor])
+    if usable.sum() < 2:
+        raise TooLittleDataError(
+            "The first period has too little data to calibrate a threshold on: it needs two "
+            f"sensors with {PARTS * LEAST_READINGS} readings or more, spread over the period."
+        )
+    kept = [pieces for pieces, is_usable in zip(by_sensor, usable, strict=True) if is_usable]
+    return usable, [list(part) for part in zip(*kept, strict=True)]
+
+
+def _partial_correlations(fitting: Fitting, point: Point) -> tuple[Array, Array]:
+    """The partial correlations and their variances, scaled as they are for Gaussian samples."""
+    partial, diagonal = partial_correlation_of(point.precision), point.precision.diagonal()
+    scale = (1 - partial**2) ** 2 / (1 + partial**2) / np.outer(diagonal, diagonal)
+    return partial, fitting.variances(point) * scale

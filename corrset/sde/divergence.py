@@ -1,0 +1,75 @@
+"""How much each sensor's relation to the others differs between two fits, and how much is usual."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Self
+
+import numpy as np
+from scipy.special import chdtri
+
+from corrset.collection import Array
+from corrset.sde.fitting import Fitting
+from corrset.sde.model import spread
+from corrset.sde.objective import Point
+
+# A sensor's own scatter rests on few parts, so only its excess over this factor is believed.
+OWN_SCATTER_DOUBT = 1.5
+
+
+@dataclass(frozen=True, eq=False)
+class Behaviour:
+    """A fit, reduced to what is compared.
+
+    `steps` is the covariance of the sensors' steps, noise included, so that a change counts
+    whether the fit puts it down to movement or to noise. Row i of `scatter` holds the share of
+    sensor i's divergence that chance is expected to give through each link and its own variance.
+    """
+
+    steps: Array
+    scatter: Array
+
+    @classmethod
+    def of(cls, fitting: Fitting, point: Point, gaps: Array) -> Self:
+        """`gaps` are the lengths of time over which each sensor's step is taken."""
+        model, units = point.model, fitting.units
+        # A step also undoes some of the level, which makes it the spread at half the rate.
+        reach = np.sqrt(spread(model.reversion / 2, gaps / units.time))
+        moves = model.diffusion * np.outer(reach, reach)
+        steps = moves + np.diag(2 * model.noise)
+        weights = moves.diagonal() / steps.diagonal() / point.precision.diagonal()
+        links = np.outer(weights, weights) / point.information.curvatures()
+        scatter = np.where(point.precision != 0, links / 2, 0)
+        np.fill_diagonal(scatter, 0.75 / fitting.counts)
+        return cls(steps * np.outer(units.steps, units.steps), scatter)
+
+
+def divergences(first: Array, second: Array) -> Array:
+    """For each sensor, the expected Kullback–Leibler divergence between its distributions given
+    all the others under two covariances, in the larger direction: Idé's anomaly score."""
+    root = np.sqrt(first.diagonal())
+    first, second = first / np.outer(root, root), second / np.outer(root, root)
+
+    def directed(covariance: Array, precision: Array, other: Array) -> Array:
+        misfit = ((other @ covariance) * other).sum(axis=1) / other.diagonal()
+        return np.asarray(np.log(precision.diagonal() / other.diagonal()) + misfit - 1) / 2
+
+    one, two = np.linalg.inv(first), np.linalg.inv(second)
+    return np.maximum(np.maximum(directed(first, one, two), directed(second, two, one)), 0)
+
+
+def usual_excess(parts: Sequence[Behaviour]) -> Array:
+    """For each sensor, how many times more than expected it differs between parts of a period."""
+    pairs = list(combinations(parts, 2))
+    seen = np.sum([divergences(a.steps, b.steps) for a, b in pairs], axis=0)
+    own = seen / np.sum([(a.scatter + b.scatter).sum(axis=1) for a, b in pairs], axis=0)
+    return np.asarray(np.maximum(max(np.median(own), 1.0), own / OWN_SCATTER_DOUBT))
+
+
+def alarm_levels(first: Behaviour, second: Behaviour, excess: Array, false_rate: float) -> Array:
+    """The divergences that chance alone exceeds, for any sensor, at about `false_rate`."""
+    scatter = first.scatter + second.scatter
+    expected = scatter.sum(axis=1)
+    freedom = expected**2 / (scatter**2).sum(axis=1)
+    rare = chdtri(freedom, false_rate / len(expected)) / freedom
+    return np.asarray(excess * expected * rare)
