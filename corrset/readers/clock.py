@@ -9,9 +9,6 @@ import pandas as pd
 from corrset.collection import Array, Collection
 from corrset.errors import CorrsetError
 
-EPOCH = pd.Timestamp(0, unit="s", tz="UTC").as_unit("s")
-SECOND = pd.Timedelta(1, "s").as_unit("s")
-
 
 def parse_time(collection: Collection, value: Any) -> float:
     """A number, or a date in the collection's zone unless it states its own, on its clock."""

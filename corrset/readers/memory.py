@@ -1,62 +1,51 @@
 """Arrays and DataFrames that are already in memory."""
 
+from dataclasses import replace
+from os import PathLike
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from corrset.collection import Collection, Readings
-from corrset.errors import CorrsetError
-from corrset.readers.clock import EPOCH, SECOND
+from corrset import limits
+from corrset.collection import Array, Collection
+from corrset.readers.combine import combine
+from corrset.readers.failures import reading
+from corrset.readers.layout import interpret
 from corrset.readers.options import ReadOptions
+from corrset.readers.table import Table
+from corrset.readers.untimed import from_array
 
 
 def as_collection(data: Any, **options: Any) -> Collection:
-    """A Collection as it is, a 2-D array (one series a row), or a long or wide DataFrame."""
+    """A Collection as it is, a 2-D array (one series a row), or a long or wide DataFrame.
+
+    `options` are the fields of ReadOptions. An array is not copied.
+    """
     chosen = ReadOptions.of(options)
     if isinstance(data, Collection):
         return data
-    if isinstance(data, pd.DataFrame):
-        return _from_frame(data, chosen)
-    rows = np.asanyarray(data)
-    if rows.ndim != 2 or rows.dtype.kind not in "fiub":
-        raise CorrsetError("Expected a 2-D array of numbers, one series a row.")
-    ids = pd.RangeIndex(len(rows)).astype(str)
-    return Collection(ids, rows, metadata=pd.DataFrame(index=range(len(rows))))
+    if isinstance(data, str | PathLike):
+        from corrset.readers.read import read
+
+        return read(data, **options)
+    with reading("The data"):
+        if isinstance(data, pd.DataFrame | pd.Series):
+            table = Table.of(pd.DataFrame(data), "data", chosen.decimal)
+            parts = interpret(table, chosen, in_memory=True)
+        else:
+            parts = [from_array(_as_array(data), chosen.layout)]
+        return replace(combine(parts, chosen), name="data")
 
 
-def _from_frame(frame: pd.DataFrame, options: ReadOptions) -> Collection:
-    if not isinstance(frame.index, pd.RangeIndex):
-        frame = frame.rename_axis(frame.index.name or "time").reset_index()
-
-    def column(given: str | None, *names: str) -> Any:
-        return given or next((c for c in frame if str(c).lower() in names), None)
-
-    time = column(options.time, "time", "timestamp", "datetime", "date", "dt_unix_s")
-    if time is None:
-        return Collection(frame.columns.astype(str), frame.to_numpy(float).T)
-    series = column(options.id, "id", "sensor", "symbol")
-    value = column(options.value, "value", "mag", "flux", "price")
-    if series is None:
-        frame, series, value = frame.melt(time, var_name="id", value_name="y"), "id", "y"
-    frame = frame.dropna(subset=[time, value])
-    dated = not pd.api.types.is_numeric_dtype(frame[time])
-    stamps = (pd.to_datetime(frame[time], utc=True) - EPOCH) / SECOND if dated else frame[time]
-    codes, ids = pd.factorize(frame[series])
-    times = stamps.to_numpy(float)
-    order = np.lexsort((times, codes))
-    error, band = column(options.error, "err"), column(options.band, "band")
-    readings = Readings(
-        np.searchsorted(codes[order], np.arange(len(ids) + 1)),
-        times[order],
-        frame[value].to_numpy(float)[order],
-        frame[error].to_numpy(float)[order] if error else None,
-        pd.Categorical(frame[band])[order] if band else None,
-    )
-    return Collection(
-        pd.Index(ids.astype(str)),
-        readings=readings,
-        metadata=pd.DataFrame(index=range(len(ids))),
-        clock="days" if value == "mag" else "datetime" if dated else "number",
-        quantity="magnitude" if value == "mag" else "value",
-    )
+def _as_array(data: Any) -> Array:
+    if isinstance(data, np.ma.MaskedArray):
+        return np.asarray(data.astype(np.float64).filled(np.nan))
+    if isinstance(data, list | tuple) and data and all(np.ndim(row) == 1 for row in data):
+        lengths = list(map(len, data))
+        limits.PADDING.check(max(lengths) * len(data) - sum(lengths), "the rows")
+        rows = np.full((len(data), max(lengths)), np.nan)
+        for row, values in zip(rows, data, strict=True):
+            row[: len(values)] = values
+        return rows
+    return np.asanyarray(data)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, fields
 from typing import Any, Self
+from zoneinfo import available_timezones
 
 from corrset.errors import CorrsetError
 
@@ -24,7 +25,7 @@ class ReadOptions:
         "single",
     )
     id: str | None = _option("the column that names the series; join several with commas")
-    time: str | None = _option("the column of times")
+    time: str | None = _option("the column of times, or none to use the order of the rows")
     value: str | None = _option("the column of values; join several with commas")
     error: str | None = _option("the column of the values' uncertainties")
     band: str | None = _option("the column of photometric bands")
@@ -48,4 +49,8 @@ class ReadOptions:
             choices = known[name].metadata.get("choices")
             if choices and value not in choices:
                 raise CorrsetError(f"{name} must be one of {', '.join(choices)}, not {value!r}.")
+        if "timezone" in given and given["timezone"] not in available_timezones():
+            raise CorrsetError(
+                f"There is no zone {given['timezone']!r}; use a name such as Europe/Berlin or UTC."
+            )
         return cls(**given)

@@ -1,0 +1,65 @@
+"""Recognise a table's layout, and read it accordingly."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from corrset.collection import Collection
+from corrset.errors import CorrsetError
+from corrset.readers.cells import kind_of_cell
+from corrset.readers.conventions import IDS, VALUES, named
+from corrset.readers.options import ReadOptions
+from corrset.readers.roles import find_roles, first_triple, time_columns
+from corrset.readers.table import Table, numbered
+from corrset.readers.timed import Points, from_timed
+from corrset.readers.untimed import from_untimed
+
+Part = Points | Collection
+
+
+def interpret(table: Table, options: ReadOptions, *, in_memory: bool = False) -> list[Part]:
+    """The readings of a table with times, or else the rows of each of its files."""
+    if not len(table) or not table.names:
+        raise CorrsetError("there are no rows of numbers.")
+    guessed = not options.time and options.layout in (None, "single")
+    time = (guessed and first_triple(table)) or time_columns(table, options)
+    if time:
+        return [from_timed(table, find_roles(table, time, options), options)]
+    dates = [name for name in table.names if kind_of_cell(name) == "date"]
+    if len(dates) > max(2, len(table.names) / 3) and options.layout != "wide":
+        return interpret(_turned(table, dates, options), replace(options, layout="wide", id=None))
+    if options.layout in (None, "long") and (ids := _stacked_ids(table, options)):
+        steps = table.frame.groupby(ids, dropna=False).cumcount()
+        counted = replace(table, frame=table.frame.assign(**{"order of rows": steps}))
+        return interpret(counted, replace(options, time="order of rows", id=",".join(ids)))
+    parts = [table] if len(table.files) == 1 else table.by_file()
+    return [
+        replace(from_untimed(part, options, in_memory=in_memory), name=part.files[0])
+        for part in parts
+        if len(part)
+    ]
+
+
+def _stacked_ids(table: Table, options: ReadOptions) -> list[str]:
+    """The id column of a long table that has no times."""
+    ids = table.chosen("id", options.id) or named(table.names, IDS)[:1]
+    is_narrow = len(table.names) <= 3 or named(table.names, VALUES) or options.layout == "long"
+    return ids if ids and is_narrow and table.frame.duplicated(ids).mean() >= 0.5 else []
+
+
+def _turned(table: Table, dates: list[str], options: ReadOptions) -> Table:
+    """A table of one series a row under a header of dates, as one of one series a column."""
+    ids = table.chosen("id", options.id) or table.holding("text")
+    unique = [
+        name
+        for name in ids
+        if table.frame[name].count() == table.frame[name].nunique() == len(table)
+    ]
+    ids = ids if options.id else unique[:1] or ids
+    names = table.labels(ids).fillna("") if ids else np.arange(len(table)).astype(str)
+    columns = numbered(["time", *names])
+    frame = pd.DataFrame(table.matrix(dates).T, columns=columns[1:])
+    frame.insert(0, columns[0], dates)
+    notes = (*table.notes, table.gaps_note(dates))
+    return Table(frame, table.files[:1], [len(frame)], notes=notes)

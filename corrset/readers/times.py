@@ -1,0 +1,254 @@
+"""Columns of times, however they are written, as float64 on one clock."""
+
+import re
+import warnings
+from dataclasses import dataclass
+from zoneinfo import ZoneInfo
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from pandas.tseries.api import guess_datetime_format
+
+from corrset.collection import Array, Clock
+from corrset.errors import CorrsetError
+from corrset.readers.cells import kind_of_column, texts
+from corrset.readers.conventions import key
+from corrset.readers.options import ReadOptions
+from corrset.readers.table import Table
+
+DAY, HOUR = 86_400.0, 3_600.0
+UNIX_SECONDS = (3e8, 4.2e9)  # 1979 to 2103; milliseconds and finer units are 1,000 times apart
+SPREADSHEET_DAYS, SPREADSHEET_DAY_OF_1970 = (10_000, 75_000), 25_569
+COMPACT_DATES = {8: "%Y%m%d", 10: "%Y%m%d%H", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
+SHORT_DATE = r"^(\d{1,2})[-/.](\d{1,2})[-/.](\d{4}|\d{1,2})\b,?"
+DATE_ORDERS = {"day-first": (2, 1, 0), "month-first": (2, 0, 1), "year-first": (0, 1, 2)}
+OFFSET = r"(?i):\d\d(?:\.\d+)? ?(?:[ap]m ?)?(?:z|[-+]\d\d(?::?\d\d)?)$"
+ZONE_HOURS = {"UTC": 0, "GMT": 0, "BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9}
+ZONE_HOURS |= {
+    "EDT": -4,
+    "EST": -5,
+    "CDT": -5,
+    "CST": -6,
+    "MDT": -6,
+    "MST": -7,
+    "PDT": -7,
+    "PST": -8,
+}
+# Between them, these zones repeat the hours that most clocks repeat.
+SUMMER_TIME_ZONES = ("Europe/Berlin", "Europe/London", "Europe/Athens", "America/New_York")
+SUMMER_TIME_ZONES += ("Australia/Sydney", "Pacific/Auckland")
+
+
+@dataclass(frozen=True)
+class Times:
+    """One time a row, NaN where there is none."""
+
+    values: Array
+    clock: Clock
+    timezone: str | None = None
+
+
+def read_times(table: Table, columns: list[str], series: Array, options: ReadOptions) -> Times:
+    """The times in one column, or in several: date and time of day, or year, month and so on."""
+    column = table.frame[columns[0]]
+    if len(columns) > 1 and kind_of_column(column) == "number":
+        parts = {key(name): table.numbers(name) for name in columns}
+        column = pd.to_datetime(pd.DataFrame({"day": 1} | parts), errors="coerce")
+    elif len(columns) > 1:
+        dates = column.astype("str").str.removesuffix(" 00:00:00")
+        column = (dates + " " + table.frame[columns[1]].astype("str")).rename(columns[0])
+    elif kind_of_column(column) == "number":
+        return _numeric_times(table.numbers(columns[0]), key(columns[0]), series, options)
+
+    if isinstance(column.dtype, pd.PeriodDtype):
+        column = column.dt.to_timestamp()
+    if column.dtype.kind == "m":
+        return Times(column.dt.total_seconds().to_numpy(np.float64, na_value=np.nan), "number")
+    if column.dtype.kind == "M":
+        zone = column.dt.tz and _zone_name(column.dt.tz)
+        return _in_zone(_seconds(column), np.array(zone is not None), series, options, zone)
+    column = column.astype("str")
+    if column.dropna().head().str.fullmatch(r"(?i)\d+:\d\d(:\d\d([.,]\d+)?)?( ?[ap]m)?").all():
+        return Times(_times_of_day(column), "number")
+    return _in_zone(*_parse_dates(column, options), series, options)
+
+
+def is_unix_time(values: Array) -> bool:
+    seconds = _unix_seconds(values[np.isfinite(values)])
+    return len(seconds) > 0 and UNIX_SECONDS[0] < seconds.min() and seconds.max() < UNIX_SECONDS[1]
+
+
+def _unix_seconds(values: Array) -> Array:
+    """Seconds from seconds, milliseconds, microseconds or nanoseconds, told apart by size."""
+    units = np.array([1, 1e3, 1e6, 1e9])
+    return np.asarray(values / units[np.searchsorted(units[1:] * UNIX_SECONDS[0], values)])
+
+
+def _numeric_times(values: Array, name: str, series: Array, options: ReadOptions) -> Times:
+    known = values[np.isfinite(values)]
+    low, high = (known.min(), known.max()) if len(known) else (0, 0)
+    digits = len(str(int(high)))
+    if (
+        digits in COMPACT_DATES
+        and 1900 <= low / 10 ** (digits - 4) < 2100
+        and not (known % 1).any()
+    ):
+        spelled = pd.Series(values).where(np.isfinite(values)).astype("Int64").astype("str")
+        dates = pd.to_datetime(spelled, format=COMPACT_DATES[digits], errors="coerce")
+        if dates.count() == len(known):
+            return _in_zone(_seconds(dates), np.array(False), series, options)
+    if low > UNIX_SECONDS[0] and is_unix_time(known):
+        return Times(_unix_seconds(values), "datetime", options.timezone or "UTC")
+    if re.match("date|datum", name) and SPREADSHEET_DAYS[0] < low and high < SPREADSHEET_DAYS[1]:
+        seconds = np.round((values - SPREADSHEET_DAY_OF_1970) * DAY, 3)
+        return _in_zone(seconds, np.array(False), series, options)
+    return Times(values, "number")
+
+
+def _times_of_day(column: pd.Series) -> Array:
+    """Seconds since the first midnight, for a log that has no dates."""
+    text = column.str.replace(",", ".").str.replace(r"^(\d+:\d\d)$", r"\1:00", regex=True)
+    if text.str.contains("(?i)[ap]m").any():
+        seconds = _seconds(_to_datetime("1970-01-01 " + text))
+    else:
+        seconds = pd.to_timedelta(text, errors="coerce").dt.total_seconds().to_numpy()
+    steps = np.diff(pd.Series(seconds).ffill(), prepend=np.nan)
+    return np.asarray(seconds + DAY * np.cumsum((steps < -DAY / 2) * 1 - (steps > DAY / 2)))
+
+
+def _parse_dates(column: pd.Series, options: ReadOptions) -> tuple[Array, Array]:
+    """Seconds since 1970, and which cells stated their zone. The others are still local."""
+    for zone in (None, "UTC"):
+        try:
+            stamps = texts(column).cast(pa.timestamp("us", zone))
+        except pa.ArrowInvalid:
+            continue
+        return stamps.cast(pa.int64()).to_numpy() / 1e6, np.array(zone is not None)
+    codes, distinct = pd.factorize(column)
+    text = pd.Series(distinct).str.strip().str.replace("[\xa0\u202f_]", " ", regex=True)
+    text = text.str.replace(r"(:\d\d),(\d+)", r"\1.\2", regex=True)
+    text = text.str.replace(r"^(\d{4})[年./](\d+)[月./](\d+)日?", r"\1-\2-\3", regex=True)
+    text = text.str.replace(r"(?:UTC|GMT)([-+]\d\d)", r"\1", regex=True)
+    for name in set(text.str.replace(r"^.* ", "", regex=True).unique()) & set(ZONE_HOURS):
+        text = text.str.replace(f" {name}$", f"{ZONE_HOURS[name]:+03d}:00", regex=True)
+    text = _year_first(text, options.date_order, str(column.name))
+    seconds = _seconds(_to_datetime(text))
+    return np.append(seconds, np.nan)[codes], np.append(text.str.contains(OFFSET), True)[codes]
+
+
+def _to_datetime(text: pd.Series) -> pd.Series:
+    """Try the quick formats first, and spell out only the cells that they leave."""
+    stamps = pd.to_datetime(text, format="ISO8601", errors="coerce", utc=True).dt.as_unit("us")
+    # Without a year, a cell is a caption or a total, which the lenient parser would make a date.
+    dated = text.str.contains(r"\d{4}|\d[-/ ]\w+[-/ ]\d\d|[a-z]-\d\d$")
+    with warnings.catch_warnings(action="ignore"):
+        for guessing in (True, False):
+            if len(left := text[stamps.isna() & dated]):
+                spelling = (guessing and guess_datetime_format(left.iloc[0])) or "mixed"
+                parsed = pd.to_datetime(left, format=spelling, errors="coerce", utc=True)
+                stamps = stamps.fillna(parsed.dt.as_unit("us"))
+    return stamps
+
+
+def _year_first(text: pd.Series, chosen: str | None, name: str) -> pd.Series:
+    """Rewrite dates such as 13/02/2024 as 2024-02-13, if only one order fits them all."""
+    short = text[text.str.contains(re.sub(r"\((?!\?)", "(?:", SHORT_DATE))]
+    if short.empty:
+        return text
+    days = short.str.replace(SHORT_DATE + ".*", r"\1/\2/\3", regex=True)
+    distinct = days.unique()
+    fields = np.array([day.split("/") for day in distinct], dtype=int)
+    orders = [chosen] if chosen else ["day-first", "month-first"]
+    if not chosen and len(set(fields[:, 0])) < len(set(fields[:, 2])) and fields[:, 2].max() <= 31:
+        orders.append("year-first")
+    readings = {}
+    for order in orders:
+        year, month, day = fields.T[list(DATE_ORDERS[order])]
+        year = year + np.select([year < 69, year < 100], [2000, 1900])
+        parts = pd.DataFrame({"year": year, "month": month, "day": day})
+        readings[order] = pd.to_datetime(parts, errors="coerce").set_axis(distinct)
+    fitting = [order for order, dates in readings.items() if dates.notna().all()]
+    if not fitting:
+        misfit = max(readings.values(), key=pd.Series.count).isna().idxmax()
+        raise CorrsetError(
+            f"in column {name!r}, {misfit} is not a {' or '.join(orders)} date like the others. "
+            "Correct it, or change --date-order."
+        )
+    dates = readings[fitting[0]]
+    if len(unsure := dates[dates != readings[fitting[-1]]]):
+        raise CorrsetError(
+            f"in column {name!r}, dates such as {short[days == unsure.index[0]].iloc[0]!r} can be "
+            f"read in more than one order. Choose --date-order {' or '.join(fitting)}."
+        )
+    rest = short.str.replace(SHORT_DATE, "", regex=True)
+    return (days.map(dates.dt.strftime("%Y-%m-%d")) + rest).reindex(text.index).fillna(text)
+
+
+def _seconds(stamps: pd.Series) -> Array:
+    ticks = np.asarray(stamps.dt.tz_convert(None) if stamps.dt.tz else stamps, "datetime64[us]")
+    return np.where(np.isnat(ticks), np.nan, ticks.view(np.int64) / 1e6)
+
+
+def _zone_name(zone: object) -> str:
+    return zone.key if isinstance(zone, ZoneInfo) else "UTC"
+
+
+def _in_zone(
+    seconds: Array, stated: Array, series: Array, options: ReadOptions, zone: str | None = None
+) -> Times:
+    """Turn the times that have not `stated` their zone from local into universal time."""
+    if stated.all():
+        return Times(seconds, "datetime", options.timezone or zone or "UTC")
+    if options.timezone is None:
+        if (stated & np.isfinite(seconds)).any() and (~stated & np.isfinite(seconds)).any():
+            raise CorrsetError(
+                "only some times state their zone. Give the others' with --timezone."
+            )
+        _refuse_repeated_hour(seconds, series)
+        return Times(seconds, "datetime", "UTC" if (stated & np.isfinite(seconds)).any() else None)
+    summer, winter = _both_instants(seconds, options.timezone)
+    rows = _as_logged(seconds, series)
+    rows = rows[summer[rows] < winter[rows]]
+    night = [series[rows], seconds[rows] // DAY]
+    steps = pd.Series(seconds[rows]).groupby(night).diff()
+    again = rows[(steps == 0) | (steps < 0).groupby(night).cummax()]
+    summer[again] = winter[again]
+    return Times(np.where(stated, seconds, summer), "datetime", options.timezone)
+
+
+def _both_instants(local: Array, zone: str) -> tuple[Array, Array]:
+    """The earlier and the later instant at which the zone's clocks showed each time."""
+    stamps = pd.Series(pd.to_datetime(np.round(local * 1e6), unit="us"))
+    first, second = (
+        _seconds(stamps.dt.tz_localize(zone, np.full(len(local), is_summer), nonexistent="NaT"))
+        for is_summer in (True, False)
+    )
+    return np.minimum(first, second), np.maximum(first, second)
+
+
+def _as_logged(seconds: Array, series: Array) -> Array:
+    """Row numbers, series by series, oldest first even if the file has the newest first."""
+    rows = np.argsort(series, kind="stable")
+    steps = np.diff(seconds[rows])
+    return rows[::-1] if (steps < 0).sum() > (steps > 0).sum() else rows
+
+
+def _refuse_repeated_hour(seconds: Array, series: Array) -> None:
+    """Refuse a log that runs forward except in an hour that clocks repeat in autumn."""
+    rows = _as_logged(seconds, series)
+    ordered = seconds[rows]
+    steps = np.diff(ordered)
+    stalls = ordered[1:][(steps <= 0) & (steps > -HOUR) & (np.diff(series[rows]) == 0)]
+    at_night = stalls[stalls % DAY < 4 * HOUR]
+    if not len(at_night) or len(stalls) - len(at_night) > len(seconds) / 100:
+        return
+    for zone in SUMMER_TIME_ZONES:
+        summer, winter = _both_instants(at_night, zone)
+        if len(repeated := at_night[summer < winter]):
+            hour = pd.Timestamp(repeated[0], unit="s")
+            raise CorrsetError(
+                f"the hour {hour:%H}:00–{hour.hour + 1:02d}:00 on {hour:%Y-%m-%d} comes twice, as "
+                f"when summer time ends. Name the zone, such as --timezone {zone}, or give "
+                "--timezone UTC to merge the repeated readings."
+            )
