@@ -1,0 +1,105 @@
+/* Decides when each panel asks the server (see callbacks/panels.py).
+
+   Dash sends every step of a drag, and the server would compute them all. Here a panel has one
+   request in flight and then asks for the latest view. Followers take turns, and only while the
+   leading panels rest, so that nothing gets between a slider and its picture. */
+
+const Panels = {
+  all: {},
+  page: Math.random().toString(36).slice(2),
+  serial: 0,
+  restedAt: 0,
+  REST_MS: 220,
+  TIMEOUT_MS: 20000,
+
+  start(panels) {
+    Panels.all = panels;
+    for (const [name, panel] of Object.entries(panels)) {
+      Object.assign(panel, { name, flight: null, shown: null, asked: 0, round: 0 });
+    }
+  },
+
+  /* Ask again although the view is the same. */
+  repeat(name, detail) {
+    Object.assign(Panels.all[name], { detail, round: Panels.all[name].round + 1 });
+    Panels.refresh();
+  },
+
+  viewOf(panel) {
+    if (panel.name === "open") return View.candidate;
+    if (panel.name === "export" && !panel.detail) return null;
+    if ((panel.tab && panel.tab !== View.now.tab) || !View.now.data) return null;
+    if (panel.only && !(View.now[panel.only] ?? View.facts[panel.only])) return null;
+    return panel.name === "data" && View.candidate ? View.candidate : View.now;
+  },
+
+  /* What a panel should show, as text that changes exactly when it must be drawn again. */
+  wish(panel) {
+    const view = Panels.viewOf(panel);
+    if (!view) return null;
+    // The exact answer does not depend on m, whose slider then drives only the hashing panel.
+    const unused = view.method === "exact" && panel.name !== "hashing" ? { m: null } : {};
+    const known = { ...View.facts, ...view, ...unused };
+    return JSON.stringify([panel.round, panel.needs.map((name) => known[name])]);
+  },
+
+  refresh() {
+    const all = Object.values(Panels.all);
+    const due = all.filter((panel) => ![null, panel.shown].includes(Panels.wish(panel)));
+    for (const panel of due) {
+      if (!["pending", "partial"].includes(panel.state)) Panels.mark(panel.name, { state: "stale" });
+      if (panel.leads && !panel.flight) Panels.ask(panel);
+    }
+    const next = due.filter((panel) => !panel.leads).sort((a, b) => a.asked - b.asked)[0];
+    const blocked = all.some((panel) => panel.flight && (!panel.leads || panel.flight.fresh));
+    const wait = Panels.restedAt - performance.now();
+    clearTimeout(Panels.timer);
+    if (next && !blocked) {
+      if (wait > 0) Panels.timer = setTimeout(Panels.refresh, wait);
+      else Panels.ask(next);
+    }
+    document.documentElement.toggleAttribute("data-idle", !due.length && !all.some((p) => p.flight));
+  },
+
+  ask(panel) {
+    const serial = (panel.asked = ++Panels.serial);
+    const wish = Panels.wish(panel);
+    const lost = { serial, state: "error", message: "The server is not answering. Is it running?" };
+    const timer = setTimeout(() => Panels.receive(panel.name, lost), Panels.TIMEOUT_MS);
+    panel.flight = { serial, wish, timer, fresh: wish !== panel.wished };
+    panel.wished = wish;
+    const { detail, drawn } = panel;
+    const data = { serial, page: Panels.page, view: Panels.viewOf(panel), detail, drawn };
+    setProps(`${panel.name}-request`, { data });
+  },
+
+  receive(name, reply) {
+    const panel = Panels.all[name];
+    const flight = panel.flight;
+    if (reply?.serial !== flight?.serial) return;
+    clearTimeout(flight.timer);
+    const current = flight.wish === Panels.wish(panel);
+    panel.flight = null;
+    panel.drawn = reply.drawn;
+    panel.shown = ["done", "error"].includes(reply.state) ? flight.wish : null;
+    if (panel.leads && flight.fresh) Panels.restedAt = performance.now() + Panels.REST_MS;
+    Object.assign(View.facts, reply.facts);
+    Panels.mark(name, reply);
+    if (name === "open" && current && reply.state === "done") View.adopt(reply.facts.opened);
+    if (name === "open" && current && reply.state === "error") View.refuse(reply.message);
+    Panels.refresh();
+    Controls.show();
+  },
+
+  /* Show a panel's state: stale, pending, partial, done or error. The style sheet does the rest. */
+  mark(name, { state, message = "", fraction = null }) {
+    if (Panels.all[name]) Panels.all[name].state = state;
+    for (const part of document.querySelectorAll(`[data-panel=${name}], [data-status=${name}]`)) {
+      if (part.dataset.state !== state) part.dataset.state = state;
+      if (!part.dataset.status) continue;
+      if (part.textContent !== message) part.textContent = message;
+      part.toggleAttribute("data-measured", fraction !== null);
+      part.style.setProperty("--fraction", fraction ?? 0);
+    }
+  },
+};

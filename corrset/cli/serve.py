@@ -1,0 +1,80 @@
+"""`corrset serve`: its arguments, and the socket, token and workspace that they stand for."""
+
+import argparse
+import ipaddress
+import os
+import secrets
+import socket
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+from urllib.parse import urlencode
+
+from corrset.cli.arguments import Commands, add_input, add_options, chosen_options
+from corrset.errors import CorrsetError
+from corrset.prepare.options import PrepareOptions
+from corrset.readers.options import ReadOptions
+
+if TYPE_CHECKING:
+    from corrset.workspace import Workspace
+
+TOKEN_VARIABLE = "CORRSET_TOKEN"
+
+
+def register(commands: Commands, start_server: Callable[[argparse.Namespace], None]) -> None:
+    parser = commands.add_parser(
+        "serve",
+        help="open the dashboard",
+        description="Open the dashboard on FILEs, or on a simulated example.",
+        epilog=f"Off loopback the server needs an access token: it prints one, or takes "
+        f"${TOKEN_VARIABLE}.",
+    )
+    parser.add_argument("--host", default="127.0.0.1", help="address to listen on (%(default)s)")
+    parser.add_argument("--port", type=int, default=8050, help="0 picks a free one (%(default)s)")
+    parser.add_argument(
+        "--no-browser", dest="browser", action="store_false", help="do not open a browser"
+    )
+    add_input(parser, required=False)
+    add_options(parser, "preparing", PrepareOptions)
+    parser.set_defaults(run=start_server)
+
+
+def listen(host: str, port: int) -> socket.socket:
+    """Claim the port first, so that a busy one is reported before any file is read."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host, port), family=family)
+    except (OSError, OverflowError, TypeError) as error:
+        raise CorrsetError(
+            f"Cannot listen on {host} port {port} ({error}). Choose another --host or --port."
+        ) from error
+
+
+def access_token(listener: socket.socket) -> str | None:
+    """The token that visitors need: the one in the environment, or a new one off loopback."""
+    if chosen := os.environ.get(TOKEN_VARIABLE):
+        return chosen
+    private = ipaddress.ip_address(listener.getsockname()[0]).is_loopback
+    return None if private else secrets.token_urlsafe(24)
+
+
+def link(listener: socket.socket, token: str | None) -> str:
+    """Where to point a browser on this machine."""
+    host, port = listener.getsockname()[:2]
+    if ipaddress.ip_address(host).is_unspecified:
+        host = "localhost"
+    elif ":" in host:
+        host = f"[{host}]"
+    return f"http://{host}:{port}/" + (f"?{urlencode({'token': token})}" if token else "")
+
+
+def open_workspace(arguments: argparse.Namespace) -> "Workspace":
+    """A workspace that opens on the files named, which are read now so that errors show here."""
+    from corrset.workspace import Workspace
+
+    return Workspace(
+        arguments.files,
+        catalog=arguments.catalog,
+        example=arguments.example,
+        read=chosen_options(arguments, ReadOptions),
+        prepare=chosen_options(arguments, PrepareOptions),
+    )

@@ -1,0 +1,1 @@
+"""Results to take away: tables, code that reproduces them, and a report."""

@@ -1,0 +1,121 @@
+"""The members of a set, overlaid, and their mean."""
+
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from corrset.collection import Array, Collection
+from corrset.plots.spec import Spec, as_figure, label, message, spec
+from corrset.plots.theme import PLAIN, SERIES_COLOURS, Style, translucent
+from corrset.plots.thinning import kept_columns, thinned
+from corrset.readers.clock import format_times
+from corrset.search.results import CorrelatedSet, Groups
+
+if TYPE_CHECKING:
+    import plotly.graph_objects as go
+
+# The browser's time goes with the points drawn, so all curves share one allowance.
+POINTS_IN_ALL = 10_000
+FEWEST_POINTS = 32
+POINTS_ALONE = 600
+
+
+def curves_figure(found: CorrelatedSet) -> "go.Figure":
+    return as_figure(curves(found), found.summary)
+
+
+def groups_figure(groups: Groups) -> "go.Figure":
+    """Each group's curves in a plot of its own, three to a row."""
+    if not groups:
+        return as_figure(message("No groups were found.", PLAIN), "Groups")
+    from plotly.subplots import make_subplots
+
+    titles = [f"{len(group):,} of a family of {group.family_size:,}" for group in groups]
+    columns = min(len(groups), 3)
+    figure = make_subplots(-(-len(groups) // columns), columns, subplot_titles=titles)
+    for place, group in enumerate(groups):
+        row, column = divmod(place, columns)
+        for trace in curves(group)["data"]:
+            figure.add_trace(trace, row + 1, column + 1)
+    return figure.update_layout(template=PLAIN.template, showlegend=False)
+
+
+def curves(
+    found: CorrelatedSet,
+    style: Style = PLAIN,
+    chosen: tuple[str | None, ...] = (),
+    zoom: tuple[Any, ...] = (),
+) -> Spec:
+    """The set's curves, with the `chosen` ids on top, thinned to the x range `zoom`."""
+    if not len(found):
+        return message("No set to draw.", style)
+    x, title = row_axis(found.collection)
+    window = _window(x, zoom)
+    x, shapes, ids = x[window], found.shapes()[:, window].astype(np.float32), found.ids
+    colours, width = style.colours, 1.5 * style.scale
+    few = len(ids) <= len(SERIES_COLOURS)
+
+    def line(y: Array, name: str, colour: str, width: float, **more: Any) -> Spec:
+        xs, ys = thinned(x, y, POINTS_ALONE)
+        look = {"line": {"color": colour, "width": width}, "hoverinfo": "none", "mode": "lines"}
+        return {"x": xs, "y": ys, "name": label(name), **look, **more}
+
+    def member(id_: str, colour: str, width: float) -> Spec:
+        meta = {"ids": [id_], "stride": len(x)}
+        return line(shapes[ids.index(id_)], id_, colour, width, meta=meta)
+
+    if few:
+        traces = [
+            member(id_, colour, width * (2 if id_ in chosen else 1))
+            for id_, colour in zip(ids, SERIES_COLOURS, strict=False)
+        ]
+    else:
+        traces = [_bundle(x, shapes, ids, style)]
+    mean_width = width * (0.6 if few else 1.3)
+    traces.append(line(shapes.mean(axis=0), "mean", colours.text, mean_width, hoverinfo="skip"))
+    if not few:
+        marks = zip(chosen, (colours.highlight, colours.good), strict=False)
+        traces += [member(str(id_), colour, width * 1.3) for id_, colour in marks if id_ in ids]
+    return spec(
+        traces,
+        style,
+        (26 if few else 4, 8, 36, 40),
+        xaxis={"title": {"text": title}},
+        yaxis={"title": {"text": "standard deviations"}},
+        showlegend=few,
+    )
+
+
+def row_axis(collection: Collection) -> tuple[Array, str]:
+    """What the columns of a prepared collection's rows stand for, and its name."""
+    assert collection.preparation is not None
+    axis, kind = collection.preparation.axis, collection.preparation.axis_kind
+    return (format_times(collection, axis) if kind == "time" else axis), kind
+
+
+def _bundle(x: Array, shapes: Array, ids: list[str], style: Style) -> Spec:
+    """All curves as one trace with gaps, which draws many times faster than a trace each."""
+    points = min(max(POINTS_IN_ALL // len(ids), FEWEST_POINTS), POINTS_ALONE)
+    columns = kept_columns(shapes, points)
+    ys = np.take_along_axis(shapes, columns, axis=1)
+    ys = np.pad(ys, ((0, 0), (0, 1)), constant_values=np.nan)
+    xs = x[np.pad(columns, ((0, 0), (0, 1)), mode="edge")]
+    colour = translucent(style.colours.accent, min(0.7, 2.4 / np.sqrt(len(ids))))
+    return {
+        "x": xs.ravel(),
+        "y": ys.ravel(),
+        "name": "members",
+        "mode": "lines",
+        "line": {"color": colour, "width": style.scale},
+        "hoverinfo": "none",
+        "meta": {"ids": ids, "stride": ys.shape[1]},
+    }
+
+
+def _window(x: Array, zoom: tuple[Any, ...]) -> slice:
+    """The columns in view and one more at each side, or all if `zoom` is not on this axis."""
+    with suppress(ValueError, TypeError, OverflowError):
+        start, stop = np.searchsorted(x, np.sort(np.array(zoom, dtype=x.dtype)))
+        return slice(max(start - 1, 0), stop + 1)
+    return slice(None)

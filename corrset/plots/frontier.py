@@ -1,0 +1,109 @@
+"""The best correlation at each size, and what chance alone reaches."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from corrset.collection import Array
+from corrset.plots.spec import Spec, as_figure, message, spec
+from corrset.plots.theme import PLAIN, Style, translucent
+from corrset.search.results import Chance, Frontier, format_correlation
+
+if TYPE_CHECKING:
+    import plotly.graph_objects as go
+
+MOST_NINES = 5
+TICKS = (-1, 0, 0.5, 0.9, 0.99, 0.999, 0.9999)
+FINER_TICKS = (-0.5, 0.25, 0.7, 0.8, 0.95, 0.98, 0.995, 0.998, 0.9995, 0.9998, 0.99995)
+
+
+def frontier_figure(curve: Frontier) -> "go.Figure":
+    return as_figure(frontier(curve), "The best minimum correlation at each size")
+
+
+def chance_figure(chance: Chance) -> "go.Figure":
+    colours = PLAIN.colours
+    rows = {"surrogates": chance.surrogates, "the data": (chance.observed,)}
+    traces = [
+        {
+            "x": values,
+            "y": [name] * len(values),
+            "mode": "markers",
+            "marker": {"color": c, "size": 10},
+        }
+        for (name, values), c in zip(rows.items(), (colours.muted, colours.accent), strict=True)
+    ]
+    axis = {"title": {"text": f"minimum correlation of the best {chance.k:,}"}}
+    figure = spec(traces, PLAIN, (4, 16, 40, 80), xaxis=axis, showlegend=False, height=240)
+    return as_figure(figure, chance.summary).add_vline(chance.level, line_color=colours.caution)
+
+
+def frontier(
+    curve: Frontier,
+    style: Style = PLAIN,
+    k: int | None = None,
+    theta: float | None = None,
+    chance: Chance | None = None,
+) -> Spec:
+    """The curve on a scale of log(1 − ρ), with the current k, the θ line and the chance level."""
+    curve = Frontier(curve.dropna(subset="min_correlation"))
+    if curve.empty:
+        return message("Too few series for a frontier.", style)
+    colours, sizes = style.colours, curve["k"].to_numpy()
+    heights = _nines(curve["min_correlation"])
+    words = [
+        f"k = {row.k}: {format_correlation(row.min_correlation)}{'' if row.proven else ', not proven'}"
+        for row in curve.itertuples()
+    ]
+    line = {"color": colours.accent, "width": 2 * style.scale}
+    traces = [{"x": sizes, "y": heights, "mode": "lines", "line": line, "hovertext": words}]
+    if not curve["proven"].all():
+        band = {"fill": "tonexty", "fillcolor": translucent(colours.accent, 0.15), "mode": "none"}
+        traces.append({"x": sizes, "y": _nines(curve["upper_bound"]), **band})
+
+    def mark(at: Array, y: Array, colour: str, size: float, symbol: str, **more: Any) -> None:
+        marker = {"color": colour, "size": size * style.scale, "symbol": symbol}
+        traces.append({"x": at, "y": y, "mode": "markers", "marker": marker, **more})
+
+    natural = np.isin(sizes, curve.natural_sizes)
+    mark(sizes[natural], heights[natural], colours.accent, 7, "diamond")
+    mark(sizes[sizes == k], heights[sizes == k], colours.highlight, 10, "circle")
+    shown = [*heights]
+    if theta is not None:
+        shown.append(level := float(_nines(theta)))
+        dashes = {"color": colours.text, "width": style.scale, "dash": "dot"}
+        words_at = {"mode": "lines+text", "text": ["θ", ""], "textposition": "top right"}
+        traces.append({"x": sizes[[0, -1]], "y": [level] * 2, "line": dashes, **words_at})
+    if chance is not None and np.isfinite(chance.level) and chance.k <= sizes[-1]:
+        shown.append(level := float(_nines(chance.level)))
+        side = "middle left" if chance.k > sizes[-1] / 2 else "middle right"
+        named = {"mode": "markers+text", "text": ["chance"], "textposition": side}
+        mark(np.array([chance.k]), np.array([level]), colours.muted, 8, "x", **named)
+    for place, trace in enumerate(traces):
+        trace["hoverinfo"] = "skip" if place else "text"
+    return spec(
+        traces,
+        style,
+        (4, 8, 20, 42),
+        xaxis={"fixedrange": True, "range": [0, sizes[-1] * 1.04], "showgrid": False},
+        yaxis=_nines_axis(min(shown), max(shown)),
+        hovermode="x",
+        showlegend=False,
+    )
+
+
+def _nines(correlation: Any) -> Array:
+    gap = np.maximum(1 - np.asarray(correlation, dtype=float), 10.0**-MOST_NINES)
+    return np.asarray(-np.log10(gap))
+
+
+def _nines_axis(low: float, high: float) -> Spec:
+    margin = max(0.1 * (high - low), 0.1)
+    wide = [tick for tick in TICKS if tick != 0.5 or high - low < 2.5]
+    ticks = sorted(wide if high - low > 1.6 else TICKS + FINER_TICKS)
+    return {
+        "range": [low - margin, high + margin],
+        "tickvals": _nines(ticks).tolist(),
+        "ticktext": [f"{tick:g}" for tick in ticks],
+        "fixedrange": True,
+    }

@@ -1,0 +1,154 @@
+"""Single series as they were read: a few above one another, or one star raw and folded."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from corrset.collection import Array, Collection
+from corrset.plots.curves import row_axis
+from corrset.plots.spec import Spec, label, spec
+from corrset.plots.theme import PLAIN, SERIES_COLOURS, Style, translucent
+from corrset.plots.thinning import thinned
+from corrset.prepare.folding import star_points
+from corrset.readers.clock import format_times
+
+MOST_POINTS = 1200
+MOST_DOTS = 400
+
+
+def stacked(
+    collection: Collection,
+    positions: Sequence[int],
+    style: Style = PLAIN,
+    between: tuple[float, float] | None = None,
+) -> Spec:
+    """Each series in a strip of its own on a shared time axis, at its own time stamps."""
+    colours = style.colours
+    paints = (colours.highlight, colours.good) if len(positions) <= 2 else (colours.accent,)
+    traces, axes, names = [], {}, []
+    height = 1 / len(positions)
+    for place, position in enumerate(positions):
+        x, y = _as_read(collection, position, between)
+        colour, axis = paints[place % len(paints)], f"{place + 1}" if place else ""
+        stamped = collection.readings is not None and len(x) <= MOST_DOTS
+        mode = "markers" if collection.clock == "days" else "lines+markers" if stamped else "lines"
+        look = {
+            "line": {"color": colour, "width": style.scale},
+            "marker": {"size": 3 * style.scale},
+        }
+        traces.append(
+            {"x": x, "y": y, "yaxis": f"y{axis}", "mode": mode, "hoverinfo": "x+y", **look}
+        )
+        top = 1 - place * height - min(0.07, height / 4)
+        domain = [max(1 - (place + 1) * height, 0) + 0.01, top]
+        axes[f"yaxis{axis}"] = {"domain": domain, "nticks": 4, **_value_axis(collection)}
+        names.append(_heading(label(collection.ids[position]), top, style))
+    bottom = {"anchor": traces[-1]["yaxis"], "title": {"text": _time_name(collection)}}
+    return spec(
+        traces,
+        style,
+        (4, 8, 46, 48),
+        xaxis=bottom | {"exponentformat": "none"},
+        annotations=names,
+        showlegend=False,
+        **axes,
+    )
+
+
+def star(collection: Collection, position: int, style: Style = PLAIN) -> Spec:
+    """One light curve's points on clock time, and folded under the shape that is compared."""
+    assert collection.rows is not None
+    points, colours = star_points(collection, position), style.colours
+    if len(points) > MOST_POINTS:
+        points = points.iloc[np.linspace(0, len(points) - 1, MOST_POINTS).astype(int)]
+    used = points[points["used"]]
+    bands = (
+        points.groupby("band", observed=True, dropna=False) if "band" in points else [("", points)]
+    )
+    paints = SERIES_COLOURS * len(bands)
+    traces = [
+        _dots(part, "time", "value", "error", colour, style)
+        | {"name": label(band), "showlegend": len(bands) > 1}
+        for (band, part), colour in zip(bands, paints, strict=False)
+    ]
+    below = {"xaxis": "x2", "yaxis": "y2", "showlegend": False}
+    traces.append(
+        _dots(used, "phase", "brightness", "brightness_error", colours.accent, style) | below
+    )
+    line = {"color": colours.highlight, "width": 2 * style.scale}
+    shape = {"x": row_axis(collection)[0], "y": np.asarray(collection.rows[position], dtype=float)}
+    traces.append(shape | below | {"mode": "lines", "line": line, "hoverinfo": "skip"})
+    return spec(
+        traces,
+        style,
+        (16, 8, 36, 52),
+        xaxis={"exponentformat": "none"},
+        yaxis={
+            "domain": [0.66, 1],
+            "title": {"text": collection.quantity},
+            **_value_axis(collection),
+        },
+        xaxis2={"anchor": "y2", "title": {"text": "phase"}},
+        yaxis2={"domain": [0, 0.52], "anchor": "x2", "title": {"text": "relative brightness"}},
+        annotations=[_heading("As observed, by day", 1, style), _heading("Folded", 0.52, style)],
+        legend={"x": 1, "xanchor": "right", "itemsizing": "constant"},
+    )
+
+
+def _dots(points: pd.DataFrame, x: str, y: str, error: str, colour: str, style: Style) -> Spec:
+    dots = {
+        "x": points[x].to_numpy(),
+        "y": points[y].to_numpy(),
+        "mode": "markers",
+        "marker": {"color": colour, "size": 3.5 * style.scale, "opacity": 0.75},
+        "hoverinfo": "x+y",
+    }
+    if error in points and points[error].notna().any():
+        bars = {"color": translucent(colour, 0.35), "thickness": 1, "width": 0}
+        dots["error_y"] = {"array": points[error].to_numpy(), **bars}
+    return dots
+
+
+def _as_read(
+    collection: Collection, position: int, between: tuple[float, float] | None
+) -> tuple[Array, Array]:
+    if (readings := collection.readings) is not None:
+        times, values = (
+            readings.times[readings.span(position)],
+            readings.values[readings.span(position)],
+        )
+    else:
+        assert collection.rows is not None
+        values = np.asarray(collection.rows[position], dtype=float)
+        known = collection.preparation
+        times = known.axis if known else np.arange(len(values), dtype=float)
+    shown = np.isfinite(values)
+    if between:
+        shown &= (times >= between[0]) & (times <= between[1])
+    times, values = thinned(times[shown], values[shown], MOST_POINTS)
+    return (times if _time_name(collection) == "phase" else format_times(collection, times)), values
+
+
+def _time_name(collection: Collection) -> str:
+    if collection.readings is not None:
+        return "day" if collection.clock == "days" else "time"
+    return collection.preparation.axis_kind if collection.preparation else "sample"
+
+
+def _value_axis(collection: Collection) -> Spec:
+    """Brighter is up, so magnitudes run downwards."""
+    magnitudes = collection.quantity == "magnitude" and collection.readings is not None
+    return {"autorange": "reversed" if magnitudes else True}
+
+
+def _heading(text: str, top: float, style: Style) -> Spec:
+    place = {
+        "xref": "paper",
+        "yref": "paper",
+        "x": 0,
+        "y": top,
+        "xanchor": "left",
+        "yanchor": "bottom",
+    }
+    return {"text": text, "showarrow": False, "font": {"color": style.colours.text}, **place}
