@@ -2,34 +2,63 @@
 
 import argparse
 import os
+from importlib.util import find_spec
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from corrset.cli.arguments import Commands, add_input, add_options, chosen_options, read_input
 from corrset.cli.output import print_notes, progress_bar
 from corrset.errors import CorrsetError
 from corrset.prepare.options import PrepareOptions
+from corrset.progress import Progress
+from corrset.readers.options import ReadOptions
+
+if TYPE_CHECKING:
+    from corrset.collection import Collection
 
 
 def register(commands: Commands) -> None:
     parser = commands.add_parser("prepare", help="save prepared series, with their periods")
     add_input(parser)
     parser.add_argument("-o", "--output", required=True, type=Path, metavar="OUT.parquet")
+    parser.add_argument(
+        "--dask", metavar="ADDRESS", help="fold a partitioned Parquet data set on this Dask cluster"
+    )
     add_options(parser, "preparation", PrepareOptions)
     parser.set_defaults(run=run)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from corrset.prepare.rows import prepare
-    from corrset.readers.prepared import write_prepared
-
     _check_output(arguments.output, [*arguments.files, arguments.catalog])
-    options = chosen_options(arguments, PrepareOptions)
+    options = PrepareOptions(**chosen_options(arguments, PrepareOptions))
     with progress_bar() as progress:
-        prepared = prepare(read_input(arguments), progress=progress, **options)
-    write_prepared(prepared, arguments.output)
+        prepared = (_on_cluster if arguments.dask else _here)(arguments, options, progress)
     assert prepared.preparation is not None
     print_notes(prepared.notes)
     print(f"{arguments.output}: {len(prepared):,} series, {prepared.preparation.description}")
+
+
+def _here(
+    arguments: argparse.Namespace, options: PrepareOptions, progress: Progress
+) -> "Collection":
+    from corrset.prepare.rows import prepare
+    from corrset.readers.prepared import write_prepared
+
+    prepared = prepare(read_input(arguments), progress=progress, **vars(options))
+    write_prepared(prepared, arguments.output)
+    return prepared
+
+
+def _on_cluster(
+    arguments: argparse.Namespace, options: PrepareOptions, progress: Progress
+) -> "Collection":
+    if find_spec("distributed") is None:
+        raise CorrsetError("--dask needs an extra: pip install 'corrset[dask]'.")
+    from corrset.prepare.cluster import prepare_on_cluster
+
+    reading = ReadOptions.of(chosen_options(arguments, ReadOptions))
+    job = arguments.files, arguments.catalog, arguments.output
+    return prepare_on_cluster(arguments.dask, *job, reading, options, progress)
 
 
 def _check_output(output: Path, inputs: list[str | None]) -> None:
@@ -40,7 +69,7 @@ def _check_output(output: Path, inputs: list[str | None]) -> None:
         raise CorrsetError(f"{output}: the output is Parquet; give a name that ends in .parquet.")
     if not output.parent.is_dir() or not os.access(output.parent, os.W_OK):
         raise CorrsetError(f"{output.parent}: not a folder that can be written to.")
-    for source in (Path(name) for name in inputs if name and Path(name).exists()):
+    for source in filter(Path.exists, (Path(name).expanduser() for name in inputs if name)):
         if source.is_dir() and output.resolve().is_relative_to(source.resolve()):
             raise CorrsetError(f"{output}: inside the input {source}; write it somewhere else.")
         if output.exists() and output.samefile(source):

@@ -62,9 +62,14 @@ class Folds:
 
 
 def fold_stars(
-    collection: Collection, options: PrepareOptions, band: BandChoice, progress: Progress
+    collection: Collection,
+    options: PrepareOptions,
+    band: BandChoice,
+    progress: Progress,
+    *,
+    all_cores: bool = True,
 ) -> Folds:
-    """Fold every star, on all cores. A star's result depends on no other star."""
+    """Fold every star. A star's result depends on no other star."""
     rows = blank_rows(collection, options.length or PHASES, np.float32)
     periods = _known_periods(collection, options)
     searching = bool(np.isnan(periods).any())
@@ -85,7 +90,8 @@ def fold_stars(
         return reports
 
     progress(stage, 0, len(collection))
-    blocks = thread_map(fold_block, range(0, len(collection), step))
+    starts = range(0, len(collection), step)
+    blocks = thread_map(fold_block, starts) if all_cores else map(fold_block, starts)
     reports = [report for block in blocks for report in block]
     table = pd.DataFrame(reports, columns=StarReport._fields).astype({"fold_band": "str"})
     return Folds(rows, table)

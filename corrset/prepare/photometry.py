@@ -90,11 +90,10 @@ def photometry(collection: Collection, start: int, stop: int) -> Photometry:
     return Photometry(offsets, readings.times[span], brightness, errors, weights, bands, names, day)
 
 
-def band_counts(readings: Readings) -> dict[str, int]:
+def band_counts(bands: pd.Categorical | None) -> dict[str, int]:
     """The number of readings in each band."""
-    if readings.bands is None:
-        return {}
-    return {str(band): int(count) for band, count in readings.bands.value_counts().items() if count}
+    counts = {} if bands is None else bands.value_counts()
+    return {str(band): int(count) for band, count in counts.items() if count}
 
 
 @dataclass(frozen=True)

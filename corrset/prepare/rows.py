@@ -28,7 +28,7 @@ def prepare(collection: Collection, *, progress: Progress = silent, **options: A
         return finish(collection, _from_rows(collection, chosen), chosen)
 
     raw = _unprepared(collection)
-    band = BandChoice.among(band_counts(collection.readings), chosen.use_band)
+    band = BandChoice.among(band_counts(collection.readings.bands), chosen.use_band)
     if is_folded(raw, chosen):
         return finish(raw, with_folds(raw, fold_stars(raw, chosen, band, progress), band), chosen)
     return finish(raw, _on_clock_time(raw, chosen, band), chosen)

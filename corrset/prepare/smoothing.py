@@ -53,7 +53,7 @@ def smooth(
     """The best spline through the fold. Of two folds, that with the lower score is the better."""
     curve = np.zeros(bins)
     quality = _smooth(times, values, weights, frequency, widths, caution, curve, _scratch(bins))
-    return Fit(curve, *quality, weights.sum() ** 2 / (weights @ weights))
+    return Fit(curve, *quality)
 
 
 def scores(
@@ -105,20 +105,23 @@ def _smooth(
     caution: float,
     curve: Array,
     scratch: Array,
-) -> tuple[float, float, float]:
-    """Fill `curve`; return its score, the share of variance it leaves, and its parameters."""
-    count, bins = len(times), len(curve)
-    total = mean = 0.0
-    for reading in range(count):
+) -> tuple[float, float, float, float]:
+    """Fill `curve`; return the other fields of its Fit."""
+    bins = len(curve)
+    total = squares = mean = 0.0
+    for reading in range(len(times)):
         total += weights[reading]
+        squares += weights[reading] ** 2
         mean += weights[reading] * values[reading]
     mean /= total
+    # Where a few readings carry most of the weight, a curve could simply pass through them.
+    count = total**2 / squares
 
     mass, pull, fitted = scratch[0], scratch[1], scratch[2]
     for cell in range(bins):
         mass[cell] = pull[cell] = 0.0
     variance = 0.0
-    for reading in range(count):
+    for reading in range(len(times)):
         cycles = times[reading] * frequency
         cell = min(int((cycles - np.floor(cycles)) * bins), bins - 1)
         weight, value = weights[reading] * (bins / total), values[reading] - mean
@@ -129,7 +132,7 @@ def _smooth(
     for cell in range(bins):
         mass[bins + cell], pull[bins + cell] = mass[cell], pull[cell]
 
-    best = (np.inf, 1.0, 1.0)
+    best = (np.inf, 1.0, 1.0, count)
     for width in widths:
         parameters = _solve(scratch, (width * bins) ** 4)
         if caution * parameters >= count or variance <= 0:
@@ -140,7 +143,7 @@ def _smooth(
         unexplained = max(residual / variance, 1e-12)
         score = count * (np.log(unexplained) - 2 * np.log(1 - caution * parameters / count))
         if score < best[0]:
-            best = (score, unexplained, parameters)
+            best = (score, unexplained, parameters, count)
             for cell in range(bins // 2, bins // 2 + bins):
                 curve[cell % bins] = mean + fitted[cell]
     return best

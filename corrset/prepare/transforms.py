@@ -48,7 +48,7 @@ def wander(rows: Array) -> bool:
         1 / waves**2 / (1 + (waves / smoothing) ** 2) + 1 / noise**2
         for noise, smoothing in product(scales[scales > 20], (24, 64, np.inf))
     ]
-    walks += [
+    smoothed_walks = [
         1 / waves**2 / (1 + (waves / smoothing) ** 2) ** order
         for smoothing, order in product(scales[scales > 7], (1, 2, 4))
     ]
@@ -59,7 +59,7 @@ def wander(rows: Array) -> bool:
     one_step, two_steps = ((sample[:, lag:] - sample[:, :-lag]).var(axis=1) for lag in (1, 2))
     # Changes that are mostly noise would hide a true match, so then a walk must win outright.
     margin = np.where(two_steps > 1.3 * one_step, WALK_MARGIN, 0)
-    is_walk = misfit(walks) < misfit(others) + margin
+    is_walk = np.minimum(misfit(walks) - margin, misfit(smoothed_walks)) < misfit(others)
     # A short row has too few waves to rule out plain noise, but its large steps do.
     is_slow = one_step < sample.var(axis=1)
     return bool(np.mean(is_walk & is_slow) >= WANDERING_SHARE)

@@ -108,10 +108,12 @@ def test_bands():
 
 
 def test_periods_are_in_days_on_a_calendar_too():
-    table = naive.star("a", 2.5)
-    dated = table.assign(time=pd.Timestamp("2024-01-01") + pd.to_timedelta(table["time"], "D"))
-    assert prepare(as_collection(dated)).metadata["period"][0] == pytest.approx(2.5, rel=1e-3)
-    assert folded([dated], [2.5]).rows == pytest.approx(folded([table], [2.5]).rows, abs=1e-4)
+    days = np.sort(np.random.default_rng(0).uniform(0, 300, 200))
+    stamps = pd.Timestamp("2024-01-01") + pd.to_timedelta(days, "D")
+    sensor = as_collection(naive.series(a=(stamps, naive.sawtooth(days / 2.5))))
+    prepared = prepare(sensor, compare="shape")
+    assert prepared.metadata["period"][0] == pytest.approx(2.5, rel=1e-3)
+    assert np.corrcoef(prepared.rows[0], naive.sawtooth(prepared.preparation.axis))[0, 1] > 0.99
 
 
 def test_points_lie_on_their_curve():

@@ -88,3 +88,12 @@ def test_real_surveys(shared, survey, count, share):
     found = prepare(as_collection(table[table["id"].astype(str).isin(catalog["id"])]))
     known = catalog.set_index("id")["period"][found.ids]
     assert np.isclose(found.metadata["period"], known, rtol=1e-3).mean() >= share
+
+
+def test_bands_that_are_all_noise_do_not_drown_a_good_one():
+    noisy = [
+        naive.star("a", 1, np.zeros_like, count=60, noise=0.3, seed=n, band=name)
+        for n, name in enumerate("uzy", 1)
+    ]
+    table = pd.concat([naive.star("a", 0.61, count=40, band="r"), *noisy])
+    assert period_of(table) == pytest.approx(0.61, rel=1e-3)
