@@ -21,7 +21,7 @@ from corrset.sde.screening import LEAST_READINGS, TooLittleDataError, fault_of
 from corrset.sde.sensors import Sensor
 
 PARTS = 4
-MARGIN = 1.25
+MARGIN = 1.4
 # Data that the model does not fit tend to wander slowly, which parts of one period understate.
 MISFIT_MARGIN = 2.5
 

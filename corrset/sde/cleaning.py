@@ -19,6 +19,8 @@ GAP_CLASSES = 8
 STEPS_A_CLASS = 100
 NORMAL_90TH_PERCENTILE = 1.645
 DRIFT_Z = 4.0
+# A random walk seldom seems to revert this many times over its whole length.
+CLEAR_REVERSION = 25
 HARMONICS = 6
 
 
@@ -65,7 +67,10 @@ def without_outliers(sensor: Sensor) -> tuple[Sensor, int]:
     if is_jump.any():
         kept = LARGEST_STEP * np.clip((WILD_STEP - sizes) / (WILD_STEP - LARGEST_STEP), 0, 1)
         excess = np.where(is_jump, steps - np.sign(steps) * kept * usual, 0)
-        values[1:] -= fading_sum(excess, _persistence(times, values, ~is_jump))
+        persistence = _persistence(times, values, ~is_jump)
+        values[1:] -= fading_sum(excess, persistence)
+        if persistence.min() == 1:
+            values[1:] -= np.cumsum(_leftover_shifts(values, np.flatnonzero(is_jump & (kept == 0))))
     return replace(sensor, values=values), int(is_spike.sum() + is_jump.sum())
 
 
@@ -87,7 +92,31 @@ def _persistence(times: Array, values: Array, is_ordinary: Array) -> Array:
     gaps, steps, levels = np.diff(times), np.diff(values)[is_ordinary], values[:-1][is_ordinary]
     levels = levels - levels.mean()
     undone = -(steps @ levels) / (levels @ levels) if levels.any() else 0.0
+    if undone * len(steps) < CLEAR_REVERSION:
+        return np.ones_like(gaps)
     return np.asarray(np.clip(1 - undone, 0, 1) ** (gaps / gaps.mean()))
+
+
+def _leftover_shifts(values: Array, jumps: Array) -> Array:
+    """Closing a jump in a noisy sensor leaves the noise of two readings behind as a small shift.
+
+    It is measured between the means on each side, over the width at which those scatter least.
+    """
+    sums, shifts = np.append(0, np.cumsum(values - values.mean())), np.zeros(len(values) - 1)
+
+    def scatter(width: int) -> float:
+        means = (sums[width:] - sums[:-width]) / width
+        return float(np.median(np.abs(means[width:] - means[:-width])))
+
+    widths = [4**power for power in range(6) if 4**power <= len(values) // 3]
+    if len(jumps) and (width := min(widths, key=scatter)) > 1:
+        cuts = np.concatenate([[0], jumps + 1, [len(values)]])
+        first, cut = np.maximum(cuts[:-2], cuts[1:-1] - width), cuts[1:-1]
+        last = np.minimum(cuts[2:], cut + width)
+        shifts[jumps] = (sums[last] - sums[cut]) / (last - cut) - (sums[cut] - sums[first]) / (
+            cut - first
+        )
+    return shifts
 
 
 @kernel

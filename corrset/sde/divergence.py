@@ -15,6 +15,8 @@ from corrset.sde.objective import Point
 
 # A sensor's own scatter rests on few parts, so only its excess over this factor is believed.
 OWN_SCATTER_DOUBT = 1.5
+# What estimating a sensor's noise adds to its expected divergence, times its readings.
+NOISE_SCATTER = 0.4
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +42,7 @@ class Behaviour:
         weights = moves.diagonal() / steps.diagonal() / point.precision.diagonal()
         links = np.outer(weights, weights) / point.information.curvatures()
         scatter = np.where(point.precision != 0, links / 2, 0)
-        np.fill_diagonal(scatter, 0.75 / fitting.counts)
+        scatter += np.diag(NOISE_SCATTER / fitting.counts)
         return cls(steps * np.outer(units.steps, units.steps), scatter)
 
 

@@ -13,6 +13,7 @@ from corrset.sde.model import Model, Score
 from corrset.sde.sensors import Sensor
 
 PSEUDO_READINGS_A_SENSOR = 0.1
+SCARCE_READINGS_A_SENSOR = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +78,10 @@ class Objective:
 def prior_weight(sensors: Sequence[Sensor]) -> float:
     """The usual number of pseudo-readings."""
     smoothness = float(np.median([_smoothness(sensor) for sensor in sensors]))
-    return PSEUDO_READINGS_A_SENSOR * len(sensors) * smoothness
+    informative = np.median([len(sensor.times) for sensor in sensors]) / smoothness
+    # Plentiful readings need fewer, and fewer blur tight relations less.
+    need = np.clip(SCARCE_READINGS_A_SENSOR * len(sensors) / informative, 0.02, 1)
+    return float(PSEUDO_READINGS_A_SENSOR * len(sensors) * smoothness * need)
 
 
 def _smoothness(sensor: Sensor) -> float:

@@ -24,10 +24,12 @@ def calibration(objective: Objective, point: Point) -> float:
     if isinstance(objective.likelihood, Synchronous):
         return 1.0
     information = point.information
-    signs = np.triu(np.random.default_rng(0).choice([-1.0, 1.0], (size, size)), 1)
-    rotated = (signs + signs.T) / np.sqrt(information.weights)
-    rotated *= PROBE_LENGTH / np.linalg.norm(rotated, 2)
-    probe = symmetric(information.factor @ rotated @ information.factor.T)
+    signs = symmetric(np.random.default_rng(0).normal(size=(size, size)))
+    probe = information.factor @ (signs / np.sqrt(information.weights)) @ information.factor.T
+    np.fill_diagonal(probe, 0)
+    rotated = information.basis.T @ probe @ information.basis
+    length = PROBE_LENGTH / np.linalg.norm(rotated, 2)
+    probe, rotated = length * symmetric(probe), length * rotated
     moved = objective(replace(point.model, covariance=point.model.covariance + probe))
     curvature = np.vdot(probe, point.slope - moved.slope)
     return float(np.clip(curvature / np.sum(information.weights * rotated**2), 0.5, 2))
