@@ -4,6 +4,7 @@ import argparse
 from dataclasses import Field, fields
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from corrset.demo.examples import EXAMPLES, example_collection
 from corrset.readers.options import ReadOptions
 
 if TYPE_CHECKING:
@@ -27,9 +28,11 @@ def chosen_options(arguments: argparse.Namespace, options: type[Any]) -> dict[st
 
 def add_input(parser: argparse.ArgumentParser, *, required: bool = True) -> None:
     """The files to read, and the options that override what is guessed about them."""
-    parser.add_argument(
-        "files", nargs="+" if required else "*", metavar="FILE", help="files, folders or archives"
+    source = parser.add_mutually_exclusive_group(required=required)
+    source.add_argument(
+        "files", nargs="*", default=[], metavar="FILE", help="files, folders or archives"
     )
+    source.add_argument("--example", choices=EXAMPLES, help="simulated data, in place of files")
     parser.add_argument("--catalog", metavar="FILE", help="periods, classes and the like, by id")
     add_options(parser, "reading", ReadOptions)
 
@@ -38,6 +41,8 @@ def read_input(arguments: argparse.Namespace) -> "Collection":
     """Read what `add_input` asked for."""
     from corrset.readers.read import read
 
+    if arguments.example:
+        return example_collection(arguments.example)
     options = chosen_options(arguments, ReadOptions)
     return read(arguments.files, catalog=arguments.catalog, **options)
 
@@ -48,6 +53,8 @@ def add_json(parser: argparse.ArgumentParser) -> None:
 
 def input_settings(arguments: argparse.Namespace) -> dict[str, Any]:
     """What `add_input` asked for, to print beside a result so that it can be reproduced."""
+    if arguments.example:
+        return {"example": arguments.example}
     named = {"files": arguments.files, "catalog": arguments.catalog}
     return named | chosen_options(arguments, ReadOptions)
 

@@ -14,9 +14,7 @@ NO, YES, UNDECIDED = 0, 1, 2
 
 
 @kernel
-def choose_compatible(
-    conflicts: Array, need: int, chosen: Array, work: Array, stop: Array
-) -> int:
+def choose_compatible(conflicts: Array, need: int, chosen: Array, work: Array, stop: Array) -> int:
     """On YES, `chosen` (words,) holds them. Gives up when `work[0]` runs out or on `stop[0]`."""
     count, words = conflicts.shape
     # A stack and no recursion, which numba cannot load from its cache.
@@ -41,7 +39,10 @@ def choose_compatible(
         if (
             size < need
             or _covered_by_fewer(conflicts, remaining, need, scratch)
-            or (size < 2 * need and _matches_more(conflicts, remaining, size - need, matching, scratch))
+            or (
+                size < 2 * need
+                and _matches_more(conflicts, remaining, size - need, matching, scratch)
+            )
         ):
             top -= 1
             continue

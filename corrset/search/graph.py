@@ -45,9 +45,8 @@ class Graph:
     def nbytes(self) -> int:
         return sum(array.nbytes for array in (self.positions, self.scope, *self.edges))
 
-    def covers(self, scope: Array, level: int, size: int, absolute: bool) -> bool:
-        fits = self.floor <= level and self.degree < size and self.absolute == absolute
-        return fits and not (scope & ~self.scope).any()
+    def covers(self, scope: Array, size: int) -> bool:
+        return self.degree < size and (scope is self.scope or not (scope & ~self.scope).any())
 
     def mask_of(self, positions: Array) -> Array:
         """Which vertices are among `positions`."""
@@ -62,11 +61,24 @@ class Graph:
         _fill_levels(self.edges, vertices, places, levels)
         return levels
 
-    def attraction(self, vertices: Array, level: int) -> Array:
-        """For each vertex, with how many of `vertices` it reaches `level`."""
-        counts = np.zeros(len(self.positions), np.int64)
-        _count_links(self.edges, vertices, level, counts)
-        return counts
+    def links(self, vertex: int) -> tuple[Array, Array]:
+        """A vertex's neighbours, and its level with each."""
+        run = slice(self.edges.offsets[vertex], self.edges.offsets[vertex + 1])
+        return self.edges.neighbours[run], self.edges.levels[run]
+
+    def pairs_at(self, level: int) -> Array:
+        """The pairs of vertices exactly at `level`, in the order of their rows."""
+        offsets, neighbours, levels = self.edges
+        edges = np.flatnonzero(levels == level)
+        pairs = np.column_stack([np.searchsorted(offsets, edges, "right") - 1, neighbours[edges]])
+        pairs = pairs[self.positions[pairs[:, 0]] < self.positions[pairs[:, 1]]]
+        return pairs[np.lexsort(self.positions[pairs].T[::-1])]
+
+    def attraction(self, vertices: Array) -> Array:
+        """For each vertex, how far above the floor its links with `vertices` lie, summed."""
+        sums = np.zeros(len(self.positions), np.int64)
+        _sum_links(self.edges, vertices, self.floor - 1, sums)
+        return sums
 
 
 def build_graph(
@@ -171,8 +183,8 @@ def _fill_levels(edges: Edges, vertices: Array, places: Array, out: Array) -> No
 
 
 @kernel
-def _count_links(edges: Edges, vertices: Array, level: int, counts: Array) -> None:
+def _sum_links(edges: Edges, vertices: Array, base: int, sums: Array) -> None:
     offsets, neighbours, levels = edges
     for vertex in vertices:
         for edge in range(np.uint64(offsets[vertex]), np.uint64(offsets[vertex + 1])):
-            counts[neighbours[edge]] += levels[edge] >= level
+            sums[neighbours[edge]] += levels[edge] - base

@@ -160,10 +160,10 @@ class Frontier(pd.DataFrame):  # type: ignore[misc]
     def natural_sizes(self) -> list[int]:
         """Sizes after which the curve drops far more than it does nearby, largest drop first."""
         gaps = np.log(1 - self["min_correlation"] + 100 * TOLERANCE)
-        drops = gaps.diff().shift(-1)
+        drops = gaps.diff().shift(-1)[self["k"] > 2]
         usual = drops.rolling(15, center=True, min_periods=1).median()
         # A smooth curve falls by about 1/k a step, so small k needs a larger drop to stand out.
-        marked = drops[drops > np.maximum(6 * usual, 0.03 + 1.5 / self["k"])]
+        marked = drops[drops > np.maximum(6 * usual, 0.03 + 1.5 / self["k"][drops.index])]
         return [int(k) for k in self.loc[marked.nlargest(NATURAL_SIZES).index, "k"]]
 
     def to_frame(self) -> pd.DataFrame:

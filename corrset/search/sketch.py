@@ -30,8 +30,17 @@ class Sketch:
     flat: Array
     not_finite: Array
 
+    def usable(self) -> Array:
+        """`positions` as a mask over the rows."""
+        mask = np.ones(len(self.rows), np.bool_)
+        mask[self.flat] = mask[self.not_finite] = False
+        return mask
+
 
 def sketch_rows(rows: Array) -> Sketch:
+    # Memory maps are read-only, and numba would compile again for rows that are not.
+    rows = rows.view()
+    rows.flags.writeable = False
     axes = _principal_axes(rows)
     vectors = np.zeros((len(rows), WIDTH), np.float32)
     scales = np.empty(len(rows))

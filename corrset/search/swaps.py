@@ -15,7 +15,7 @@ def improve(
 ) -> int:
     """Grow the set `best` towards `size` members at `floor`, then raise its weakest level.
 
-    `levels` is the pool's (n, n) matrix, and `best` (n,) marks a set that reaches `floor`. The
+    `levels` is the pool's symmetric matrix, and `best` (n,) marks a set that reaches `floor`. The
     first `pinned` stay. The search ends after `patience` swaps without gain; it returns the level.
     """
     pool = len(levels)
