@@ -29,7 +29,7 @@ def register(commands: Commands) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    _check_output(arguments.output, [*arguments.files, arguments.catalog])
+    _check_output(arguments)
     options = PrepareOptions(**chosen_options(arguments, PrepareOptions))
     with progress_bar() as progress:
         prepared = (_on_cluster if arguments.dask else _here)(arguments, options, progress)
@@ -61,16 +61,19 @@ def _on_cluster(
     return prepare_on_cluster(arguments.dask, *job, reading, options, progress)
 
 
-def _check_output(output: Path, inputs: list[str | None]) -> None:
+def _check_output(arguments: argparse.Namespace) -> None:
     """Refuse before the work is done. Only an earlier prepared file is ever replaced."""
     from corrset.readers.prepared import is_prepared
 
+    output, inputs = arguments.output, [*arguments.files, arguments.catalog]
     if output.suffix != ".parquet":
         raise CorrsetError(f"{output}: the output is Parquet; give a name that ends in .parquet.")
     if not output.parent.is_dir() or not os.access(output.parent, os.W_OK):
         raise CorrsetError(f"{output.parent}: not a folder that can be written to.")
     for source in filter(Path.exists, (Path(name).expanduser() for name in inputs if name)):
-        if source.is_dir() and output.resolve().is_relative_to(source.resolve()):
+        is_inside = source.is_dir() and output.resolve().is_relative_to(source.resolve())
+        # What lies in an input folder is input, and so would a cluster's parts be.
+        if is_inside and (output.exists() or arguments.dask):
             raise CorrsetError(f"{output}: inside the input {source}; write it somewhere else.")
         if output.exists() and output.samefile(source):
             raise CorrsetError(f"{output}: this is an input; choose another name.")

@@ -17,6 +17,8 @@ from corrset.prepare.options import PrepareOptions
 USUAL_SHARE = 0.9
 # However sparse a series, its usual step counts as no more than this share of the typical span.
 LONGEST_STEP_SHARE = 0.02
+# The shared times are never cut below this share of what a typical series covers.
+LEAST_SHARED = 0.25
 SERIES_A_TASK = 512
 
 MISSING, READ, INTERPOLATED = 0, 1, 2
@@ -26,17 +28,17 @@ def on_common_grid(
     collection: Collection, readings: Readings, options: PrepareOptions
 ) -> Collection:
     """Rows over the times that the series share. Those that share too few are left out."""
+    together = _read_together(readings)
+    if options.length is None and 2 < together <= limits.GRID_LENGTH.maximum:
+        preparation = _timed(collection, readings.times[:together], 0)
+        rows = readings.values.reshape(-1, together)
+        return replace(collection, rows=rows, preparation=preparation)
+
     usable = np.diff(readings.offsets) >= FEWEST_READINGS
     if not usable.any():
         raise CorrsetError(
             f"{collection.name}: no series has {FEWEST_READINGS} readings or more to compare."
         )
-    if _all_read_together(readings) and options.length is None:
-        rows = readings.values.reshape(len(collection), -1)
-        if rows.shape[1] <= limits.GRID_LENGTH.maximum:
-            axis = readings.times[: rows.shape[1]]
-            return replace(collection, rows=rows, preparation=_timed(collection, axis, 0))
-
     steps, spans = _usual_steps(readings, usable)
     step = float(np.quantile(steps[usable], 0.5, method="lower"))
     grid, width = _grid(readings, step, options.length)
@@ -76,12 +78,13 @@ def _timed(collection: Collection, axis: Array, width: float) -> Preparation:
     return Preparation(f"levels at {len(axis):,} times {size:.3g}{unit} apart", axis, "time")
 
 
-def _all_read_together(readings: Readings) -> bool:
+def _read_together(readings: Readings) -> int:
+    """The number of times, if all series were read at the very same ones; otherwise 0."""
     counts = np.diff(readings.offsets)
     if (counts != counts[0]).any():
-        return False
-    times = readings.times.reshape(len(counts), -1)
-    return bool((times == times[0]).all())
+        return 0
+    times = readings.times.reshape(len(counts), counts[0])
+    return int(counts[0]) if (times == times[0]).all() else 0
 
 
 def _usual_steps(readings: Readings, usable: Array) -> tuple[Array, Array]:
@@ -133,14 +136,16 @@ def _sample(
         while last < len(times) and (times[last] < time + width / 2 or times[last] == time):
             total += values[last] - values[first]
             last += 1
+        passed = following
         while following < len(times) and times[following] <= time:
             following += 1
         previous = following - 1
         bridged = 0 < following < len(times) and times[following] - times[previous] <= reach
+        is_new = last > first or (width == 0 and following > passed)
         if bridged and last - first < 2:
             share = (time - times[previous]) / (times[following] - times[previous])
             row[column] = values[previous] + share * (values[following] - values[previous])
-            origins[column] = READ if last > first else INTERPOLATED
+            origins[column] = READ if is_new else INTERPOLATED
         elif last > first:
             row[column] = values[first] + total / (last - first)
             origins[column] = READ
@@ -155,19 +160,20 @@ def _overlap(origins: Array, place: str) -> tuple[Array, Array]:
     covered = origins != MISSING
     popularity = covered.sum(axis=0)
     fit = np.einsum("ij,j->i", covered, popularity * (popularity > 1))
-    kept, columns = np.zeros(len(origins), bool), np.ones(origins.shape[1], bool)
-    best, best_kept, best_columns = 0.0, 0, columns
-    taken: list[int] = []
+    fewest = LEAST_SHARED * np.median(covered.sum(axis=1))
+    columns = np.ones(origins.shape[1], bool)
+    taken, best, best_columns = 0, 0.0, columns
     for series in np.argsort(-fit, kind="stable"):
         shared = columns & covered[series]
         if np.count_nonzero(shared & (origins[series] == READ)) < FEWEST_READINGS:
             continue
-        taken.append(series)
-        columns = shared
-        worth = len(taken) * np.sqrt(np.count_nonzero(columns))
-        if worth > best and len(taken) >= min(2, len(origins)):
-            best, best_kept, best_columns = worth, len(taken), columns
-    if not best_kept:
+        if taken >= 2 and np.count_nonzero(shared) < min(fewest, np.count_nonzero(columns)):
+            continue
+        taken, columns = taken + 1, shared
+        worth = taken * np.sqrt(np.count_nonzero(columns))
+        if worth > best and taken >= min(2, len(origins)):
+            best, best_columns = worth, columns
+    if not best:
         raise CorrsetError(
             f"{place}: no two series share {FEWEST_READINGS} times. Check their dates and time "
             "zones, or raise max_gap."

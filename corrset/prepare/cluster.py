@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import CancelledError
 from dataclasses import replace
 from functools import partial
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -136,7 +135,7 @@ def _fingerprint(inputs: list[Path], reading: ReadOptions, options: PrepareOptio
     """Names the parts' folder, so that parts are reused only for the very same job."""
     states = [(path, path.stat()) for path in inputs if path.exists()]
     files = [(str(path.resolve()), state.st_size, state.st_mtime_ns) for path, state in states]
-    job = [version("corrset"), STARS_A_PART, files, vars(reading), vars(options)]
+    job = [prepared_file.FORMAT_VERSION, STARS_A_PART, files, vars(reading), vars(options)]
     return hashlib.sha256(json.dumps(job).encode()).hexdigest()[:12]
 
 

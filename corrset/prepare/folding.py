@@ -7,8 +7,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from corrset import limits
 from corrset.collection import Array, Collection, Note, Preparation
 from corrset.compute import CORES, kernel, thread_map
+from corrset.errors import LimitError
 from corrset.prepare.grid import blank_rows, naming
 from corrset.prepare.options import PrepareOptions
 from corrset.prepare.periods import FALSE_ALARMS, find_period
@@ -30,6 +32,7 @@ class Outcome(IntEnum):
     NO_PERIOD = 2
     UNCOVERED = 3
     FLAT = 4
+    TOO_LONG = 5
 
 
 LEFT_OUT = {
@@ -37,6 +40,8 @@ LEFT_OUT = {
     Outcome.NO_PERIOD: "stars left out, as no period stands out from noise (try compare=levels)",
     Outcome.UNCOVERED: f"stars left out for a gap of over {WIDEST_PHASE_GAP} in phase",
     Outcome.FLAT: "stars left out, as they do not vary at their period",
+    Outcome.TOO_LONG: f"stars left out, past the limit of {limits.FREQUENCIES.maximum:,} "
+    f"{limits.FREQUENCIES.counts} (check their times, or raise min_period)",
 }
 
 
@@ -184,7 +189,11 @@ def _fold_star(
     if len(chosen) < FEWEST_TO_FOLD:
         return report
     if report.searched:
-        period = find_period(stars, real, options)
+        try:
+            period = find_period(stars, real, options)
+        except LimitError:
+            # One stray date must not end a search of hours.
+            return report._replace(outcome=Outcome.TOO_LONG)
         report = report._replace(period=period)
         if np.isnan(period):
             return report._replace(outcome=Outcome.NO_PERIOD)

@@ -8,6 +8,7 @@ from corrset.collection import Array, Collection, Note
 
 # Fewer readings than this correlate well with almost anything once they are interpolated.
 FEWEST_READINGS = 5
+BLOCK_VALUES = 1 << 20
 
 
 def check_size(collection: Collection, length: int) -> None:
@@ -21,6 +22,12 @@ def blank_rows(collection: Collection, length: int, dtype: DTypeLike = np.float6
     """A row of NaN for each series."""
     check_size(collection, length)
     return np.full((len(collection), length), np.nan, dtype)
+
+
+def blocks_of(rows: Array) -> list[slice]:
+    """Runs of rows small enough that copies of them cost little memory."""
+    step = max(1, BLOCK_VALUES // rows.shape[1])
+    return [slice(start, start + step) for start in range(0, len(rows), step)]
 
 
 def naming(collection: Collection, which: Array, text: str) -> Note:

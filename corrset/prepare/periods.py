@@ -30,6 +30,8 @@ SCREENING_WIDTHS = np.array([0.03, 0.01])
 CAUTION = 2.0
 # The gain in score, which is twice a log-likelihood, that earns a doubling of the period.
 CLEARLY_BETTER = 10
+# A trend could follow a true period of fewer cycles than this, and so says nothing against it.
+TREND_CYCLES = 150
 
 # A dip shallower than this share of the light is likelier a planet than twin stars.
 DEEPEST_TRANSIT = 0.03
@@ -77,7 +79,10 @@ def find_period(stars: Photometry, readings: Array, options: PrepareOptions) -> 
         return np.nan
     frequency = _best_fold(signal, _peaks(signal, grid), grid.lowest)
     independent_trials = grid.size / OVERSAMPLING
-    if signal.fit(frequency).log_chance() > np.log(FALSE_ALARMS / independent_trials):
+    fold = signal.fit(frequency)
+    if fold.log_chance() > np.log(FALSE_ALARMS / independent_trials):
+        return np.nan
+    if _is_alias_of_a_trend(signal, frequency, fold):
         return np.nan
     is_deep = np.quantile(stars.brightness[readings], 0.01) < -DEEPEST_TRANSIT
     is_half = is_deep and frequency / 2 >= grid.lowest and _is_half_an_orbit(signal, frequency)
@@ -93,7 +98,7 @@ def frequency_grid(times: Array, shortest: float, longest: float | None) -> Freq
         highest = min(highest, 0.5 / cadence)
     lowest, step = 1 / (longest or baseline / 2), 1 / (OVERSAMPLING * baseline)
     size = (highest - lowest) / step
-    limits.FREQUENCIES.check(size, f"A time span of {baseline:,.0f} (raise min_period)")
+    limits.FREQUENCIES.check(size, f"A time span of {baseline:,.0f}")
     return FrequencyGrid(lowest, step, int(size) + 1)
 
 
@@ -166,6 +171,13 @@ def _best_fold(signal: Signal, peaks: Array, lowest: float) -> float:
     trials = trials[trials >= lowest * 0.9]
     trials, found = signal.best_near(trials, np.linspace(-0.02, 0.02, 5), 4 * BINS, WIDTHS)
     return float(trials[np.argmin(found - CLEARLY_BETTER * np.log2(trials))])
+
+
+def _is_alias_of_a_trend(signal: Signal, frequency: float, fold: Fit) -> bool:
+    """Whether slow change explains the readings better: seen nightly, it folds well at a day."""
+    baseline = signal.times[-1]
+    trend = signal.fit(0.9 / baseline, 4 * BINS)
+    return bool(frequency * baseline > TREND_CYCLES and trend.score < fold.score)
 
 
 def _is_half_an_orbit(signal: Signal, frequency: float) -> bool:

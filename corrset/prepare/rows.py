@@ -38,9 +38,8 @@ def is_folded(collection: Collection, options: PrepareOptions) -> bool:
     """Whether the readings are compared by their folded shapes, and not on clock time."""
     if options.compare != "auto":
         return options.compare == "shape"
-    has_periods = (
-        "period" in collection.metadata and collection.metadata["period"].dtype.kind == "f"
-    )
+    # Beside a sensor's dated readings, a "period" is likelier its sampling interval.
+    has_periods = "period" in collection.metadata and collection.clock != "datetime"
     return is_light(collection) or has_periods or options.asks_for_periods
 
 

@@ -6,10 +6,9 @@ import numpy as np
 
 from corrset.collection import Array, Collection, Note, Preparation
 from corrset.compute import thread_map
-from corrset.prepare.grid import FEWEST_READINGS, blank_rows, naming
+from corrset.prepare.grid import FEWEST_READINGS, blank_rows, blocks_of, naming
 from corrset.prepare.options import PrepareOptions
 
-BLOCK_VALUES = 1 << 22
 # Up to this share of a row may be filled in, and a gap this short is bridged in any long row.
 MOST_FILLED = 0.5
 SHORT_GAP_SHARE = 0.02
@@ -31,14 +30,14 @@ def even_rows(collection: Collection, options: PrepareOptions) -> Collection:
     ends = np.full(len(source), width)
     ends[incomplete] = _ends(source, incomplete, longest_gap)
     rows = blank_rows(collection, length, np.result_type(source.dtype, np.float32))
-    if length == width:
-        rows[:] = source
+    for block in blocks_of(rows if length > width else source):
+        rows[block] = _resample(source[block], length)
     filled = np.zeros(len(source), np.int64)
     unusable = np.zeros(len(source), bool)
-    for position in incomplete if length == width else range(len(source)):
+    for position in incomplete:
         samples = source[position, : ends[position]]
         known = np.flatnonzero(~np.isnan(samples))
-        if len(known) < width and not _can_bridge(known, len(samples), longest_gap):
+        if not _can_bridge(known, len(samples), longest_gap):
             unusable[position] = True
             rows[position] = np.nan
             continue
@@ -48,12 +47,12 @@ def even_rows(collection: Collection, options: PrepareOptions) -> Collection:
         )
 
     resampled = ~unusable & (ends != length)
-    resampling = None
+    change = "rows with short gaps filled" if filled.any() else None
     if resampled.any():
         shortest, longest = ends[~unusable].min(), ends[~unusable].max()
         sizes = f"{shortest:,}" if shortest == longest else f"{shortest:,} to {longest:,}"
-        resampling = f"rows of {sizes} samples resampled to {length:,}"
-    preparation = _preparation(collection, resampling, length)
+        change = f"rows of {sizes} samples resampled to {length:,}"
+    preparation = _preparation(collection, change, length)
     return replace(collection, rows=rows, preparation=preparation).noting(
         Note(f"series resampled to {length:,} samples", int(resampled.sum())),
         replace(
@@ -64,13 +63,13 @@ def even_rows(collection: Collection, options: PrepareOptions) -> Collection:
     )
 
 
-def _preparation(collection: Collection, resampling: str | None, length: int) -> Preparation:
+def _preparation(collection: Collection, change: str | None, length: int) -> Preparation:
     earlier = collection.preparation
     if earlier is None:
-        return Preparation(resampling or "rows as given", np.arange(length, dtype=np.float64))
-    if resampling is None:
+        return Preparation(change or "rows as given", np.arange(length, dtype=np.float64))
+    if change is None:
         return earlier
-    description = f"{earlier.description}; {resampling}"
+    description = f"{earlier.description}; {change}"
     return Preparation(description, _resample(earlier.axis, length), earlier.axis_kind)
 
 
@@ -78,15 +77,14 @@ def _incomplete_rows(rows: Array) -> Array:
     """The positions of rows with NaN, in one pass that allocates next to nothing."""
     if rows.dtype.kind != "f" or not rows.size:
         return np.empty(0, np.intp)
-    step = max(1, BLOCK_VALUES // rows.shape[1])
 
-    def scan(start: int) -> Array:
-        block = rows[start : start + step]
+    def scan(span: slice) -> Array:
+        block = rows[span]
         # A block's minimum is NaN if any value is, and is quicker to find than each row's.
         suspects = np.isnan(block).any(axis=1) if np.isnan(block.min()) else np.empty(0, bool)
-        return start + np.flatnonzero(suspects)
+        return int(span.start) + np.flatnonzero(suspects)
 
-    return np.concatenate(thread_map(scan, range(0, len(rows), step)))
+    return np.concatenate(thread_map(scan, blocks_of(rows)))
 
 
 def _ends(rows: Array, incomplete: Array, longest_gap: float) -> Array:
@@ -112,11 +110,25 @@ def _can_bridge(known: Array, size: int, longest_gap: float) -> bool:
 
 
 def _resample(samples: Array, length: int) -> Array:
-    """Interpolate to more samples, or average down to fewer so that noise does not alias."""
-    size = len(samples)
-    if length >= size:
-        return np.interp(np.linspace(0, size - 1, length), np.arange(size), samples)
-    totals = np.concatenate(([0], np.cumsum(samples - samples[0])))
-    at_edges = np.interp(np.linspace(0, size, length + 1), np.arange(size + 1), totals)
-    means: Array = samples[0] + np.diff(at_edges) * length / size
-    return means
+    """Along the last axis, interpolate up, or average down so that noise does not alias."""
+    size = samples.shape[-1]
+    if length == size:
+        return samples
+    # Measured from its first value, a constant row stays exactly constant.
+    first = samples[..., :1].astype(np.float64)
+    with np.errstate(invalid="ignore"):
+        if length > size:
+            offsets = _stretched(samples - first, length)
+        else:
+            totals = np.cumulative_sum(samples - first, axis=-1, include_initial=True)
+            offsets = np.diff(_stretched(totals, length + 1)) * (length / size)
+        resampled: Array = first + offsets
+    return resampled
+
+
+def _stretched(samples: Array, length: int) -> Array:
+    last = samples.shape[-1] - 1
+    below, share = np.divmod(np.linspace(0, last, length), 1)
+    lower, upper = (samples.take(below.astype(int) + step, -1, mode="clip") for step in (0, 1))
+    stretched: Array = lower + share * (upper - lower)
+    return stretched

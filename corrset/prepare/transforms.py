@@ -7,14 +7,13 @@ import numpy as np
 
 from corrset.collection import Array, Collection, Note
 from corrset.errors import CorrsetError
-from corrset.prepare.grid import FEWEST_READINGS, naming
+from corrset.prepare.grid import FEWEST_READINGS, blocks_of, naming
 
 ROWS_JUDGED = 200
 FEWEST_WAVES, SLOWEST_WAVES = 24, 128
 # A walk is accepted unless another spectrum is likelier by this much, in twice the log.
 WALK_MARGIN = 4.0
 WANDERING_SHARE = 0.4
-BLOCK_VALUES = 1 << 22
 
 
 def wander(rows: Array) -> bool:
@@ -95,7 +94,7 @@ def as_changes(collection: Collection, *, of_logs: bool, max_gap: float) -> Coll
     name = "log returns" if of_logs else "changes"
     preparation = replace(
         preparation,
-        description=f"{name} of {preparation.description}",
+        description=f"{name} of {preparation.description}".replace("of levels at", "between"),
         axis=preparation.axis[1:][short],
     )
     changes = changes if short.all() else changes.compress(short, axis=1)
@@ -118,8 +117,7 @@ def without_common_mode(collection: Collection) -> Collection:
     assert source is not None
     assert preparation is not None
     rows = np.empty(source.shape, np.result_type(source.dtype, np.float32))
-    step = max(1, BLOCK_VALUES // rows.shape[1])
-    blocks = [slice(start, start + step) for start in range(0, len(rows), step)]
+    blocks = blocks_of(rows)
     common = np.zeros(rows.shape[1])
     with np.errstate(all="ignore"):
         for block in blocks:

@@ -50,7 +50,7 @@ def test_one_gesture_at_three_speeds(saved):
         time = np.linspace(0, 1, size)
         return [1, *np.sin(9 * time) * np.exp(-2 * time)]
 
-    table = pd.DataFrame([gesture(size) for size in (80, 100, 120)])
+    table = pd.DataFrame([pd.Series(gesture(size)) for size in (80, 100, 120)])
     path = saved(table, "Gesture_TRAIN.tsv", sep="\t", header=False, na_rep="NaN")
     index = corrset.Index(corrset.read(path))
     found = index.find(k=3, theta=0.99)

@@ -114,3 +114,14 @@ def test_light_curves_can_be_compared_on_clock_time():
     assert naive.correlation(prepared) == pytest.approx(1)
     assert "50 readings outside band r" in naive.notes(prepared)
     assert "periods found" not in naive.notes(prepared)
+
+
+def test_a_slow_series_joins_the_stamps_that_the_others_share():
+    times = np.arange(500.0)
+    prepared = gridded(a=wave(times), b=wave(times), slow=wave(times[::5] + 0.37))
+    assert naive.correlation(prepared, 0, 2) > 0.999
+
+
+def test_many_series_are_not_bought_with_a_sliver_of_time():
+    windows = {f"s{n}": wave(np.arange(100.0) + n) for n in range(96)}
+    assert gridded(**windows).rows.shape[1] >= 25

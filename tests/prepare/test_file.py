@@ -158,7 +158,7 @@ def test_only_an_earlier_prepared_file_is_replaced(survey, earlier, tmp_path, ca
         (raw, raw, "is an input"),
         (raw, tmp_path / "link.parquet", "is an input"),
         (earlier, earlier, "is an input"),
-        (tmp_path, tmp_path / "new.parquet", "inside the input"),
+        (tmp_path, earlier, "inside the input"),
         (raw, tmp_path / "other.parquet", "not a prepared file"),
         (raw, tmp_path / "new.csv", "ends in .parquet"),
         (raw, tmp_path / "absent" / "new.parquet", "not a folder"),

@@ -2,7 +2,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-import corrset
 from corrset.demo.stars import simulated_photometry
 from corrset.prepare.rows import prepare
 from corrset.readers.memory import as_collection
@@ -62,9 +61,12 @@ def test_the_range_can_be_changed():
     assert period_of(table, min_period=0.01, max_period=0.1) == pytest.approx(0.021, rel=1e-3)
 
 
-def test_a_search_past_the_limit_is_refused():
-    with pytest.raises(corrset.LimitError, match="min_period"):
-        period_of(naive.star("a", 1.3), min_period=1e-7)
+def test_a_star_past_the_limit_is_named_and_the_others_are_searched():
+    stray = naive.star("stray", 1.3)
+    stray.loc[0, "time"] = -2e6
+    prepared = prepare(as_collection(pd.concat([stray, naive.star("b", 1.3)])))
+    assert list(prepared.metadata["period"]) == pytest.approx([np.nan, 1.3], 1e-3, nan_ok=True)
+    assert "raise min_period): stray" in naive.notes(prepared)
 
 
 def test_simulated_survey():
@@ -97,3 +99,10 @@ def test_bands_that_are_all_noise_do_not_drown_a_good_one():
     ]
     table = pd.concat([naive.star("a", 0.61, count=40, band="r"), *noisy])
     assert period_of(table) == pytest.approx(0.61, rel=1e-3)
+
+
+def test_a_slow_fading_seen_nightly_has_no_period_of_a_day():
+    random = np.random.default_rng(0)
+    times = np.arange(900) + random.uniform(-0.1, 0.1, 900)
+    magnitudes = 14 + np.exp(-(((times - 600) / 90) ** 2)) + random.normal(0, 0.02, 900)
+    assert np.isnan(period_of(pd.DataFrame({"id": "a", "time": times, "mag": magnitudes})))
