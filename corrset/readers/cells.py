@@ -16,6 +16,7 @@ Kind = Literal["gap", "number", "date", "text"]
 
 GAPS = ("", "nan", "na", "n/a", "#n/a", "null", "none", "?", "-", "--", "—", ".", "nat")
 GAPS += ("unavailable", "unknown", "undefined", "no data", "missing", "inf", "-inf")
+GAPS += ("#value!", "#div/0!", "#ref!", "#num!", "#name?", "#null!")
 SWITCHES = {"on": "1", "true": "1", "off": "0", "false": "0"}
 # These patterns are run by both Python and Arrow.
 NUMBER = (
@@ -50,7 +51,7 @@ def kind_of_cell(cell: str) -> Kind:
         return "text"
     if _is_date(cell):
         return "date"
-    plain = cell.lstrip("<>−").replace("\xa0", " ").replace("\u202f", " ")
+    plain = cell.lstrip("<>−").removesuffix("-")
     return "number" if _is_number(plain) or lower in SWITCHES else "text"
 
 
@@ -115,7 +116,7 @@ def numbers(column: pd.Series, decimal: str | None) -> tuple[Array, int]:
 def _spelled_numbers(cells: pa.Array, decimal: str | None, name: str) -> Array:
     """Numbers with units, currency signs, thousands marks or a decimal comma."""
     cells = pc.utf8_trim_whitespace(pc.utf8_normalize(cells, "NFKC"))
-    cells = pc.replace_substring(cells, "−", "-")
+    cells = pc.replace_substring_regex(cells, r"^−(.*)$|^(.*\d)-$", r"-\1\2")
     switches = pc.index_in(pc.utf8_lower(cells), pa.array(list(SWITCHES), cells.type))
     cells = pc.coalesce(pa.array(list(SWITCHES.values()), cells.type).take(switches), cells)
     sign, late_sign, digits, exponent, unit = pc.extract_regex(cells, NUMBER).flatten()

@@ -1,6 +1,7 @@
 """Between times as people write them and a collection's float clock."""
 
 import math
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -8,25 +9,32 @@ import pandas as pd
 
 from corrset.collection import Array, Collection
 from corrset.errors import CorrsetError
+from corrset.readers.failures import reading
+from corrset.readers.options import ReadOptions
+from corrset.readers.table import Table
+from corrset.readers.times import read_times
+
+LATEST = 3e10  # seconds; about the year 2900
 
 
 def parse_time(collection: Collection, value: Any) -> float:
     """A number, or a date in the collection's zone unless it states its own, on its clock."""
+    text = str(value).strip()
     try:
-        number = float(value)
-    except (TypeError, ValueError):
+        number = float(text)
+    except ValueError:
         number = math.nan
-    if math.isfinite(number):
-        return number
     if collection.clock != "datetime":
-        raise CorrsetError(f"The times of {collection.name} are numbers, and {value!r} is not one.")
-    try:
-        moment = pd.Timestamp(value)
-        if moment.tzinfo is None:
-            moment = moment.tz_localize(collection.timezone or "UTC")
-        return float(moment.timestamp())
-    except (TypeError, ValueError) as error:
-        raise CorrsetError(f"{value!r} is not a time; write it as 2024-02-13 10:00.") from error
+        if not math.isfinite(number):
+            raise CorrsetError(f"The times of {collection.name} are numbers; {value!r} is not one.")
+        return number
+    table = Table.of(pd.DataFrame({"time": [text]}), "")
+    options = ReadOptions(timezone=collection.timezone or "UTC")
+    with suppress(CorrsetError), reading("time"):
+        times = read_times(table, ["time"], np.zeros(1, int), options)
+        if (times.clock == "datetime" or math.isfinite(number)) and abs(times.values[0]) < LATEST:
+            return float(times.values[0])
+    raise CorrsetError(f"{value!r} is not a clear time; write it as 2024-02-13 10:00.")
 
 
 def format_times(collection: Collection, times: Any) -> Array:

@@ -94,7 +94,7 @@ def _workbook(source: Source, options: ReadOptions) -> list[Text]:
         if options.table and options.table not in names:
             raise CorrsetError(f"there is no sheet {options.table!r}, only {listed(names, 20)}.")
         sheets = {
-            name: book.get_sheet_by_name(name).to_python()
+            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python()
             for name in ([options.table] if options.table else names)
         }
     sheets = {name: rows for name, rows in sheets.items() if _holds_numbers(rows)} or sheets

@@ -53,4 +53,8 @@ class ReadOptions:
             raise CorrsetError(
                 f"There is no zone {given['timezone']!r}; use a name such as Europe/Berlin or UTC."
             )
+        try:
+            "".encode(given.get("encoding", "utf-8"))
+        except (LookupError, ValueError) as error:
+            raise CorrsetError(f"There is no encoding {given['encoding']!r}.") from error
         return cls(**given)

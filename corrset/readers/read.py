@@ -21,7 +21,8 @@ from corrset.readers.layout import Part, interpret
 from corrset.readers.options import ReadOptions
 from corrset.readers.sources import DATA_SUFFIXES, Source, Unpacker, is_catalog_name
 from corrset.readers.table import Table, listed
-from corrset.readers.text import Text, tabulate
+from corrset.readers.tabulate import tabulate
+from corrset.readers.text import Text
 
 PathLike = str | os.PathLike[str]
 

@@ -134,6 +134,13 @@ def find_roles(table: Table, time: list[str], options: ReadOptions) -> Roles:
     return replace(roles, layout=layout, ids=ids, values=values)
 
 
+def id_columns(frame: pd.DataFrame, options: ReadOptions) -> list[str]:
+    """The columns that name the series in a long table; none if it is not one."""
+    table = Table.of(frame, "data", options.decimal)
+    time = time_columns(table, options)
+    return find_roles(table, time, options).ids if time else []
+
+
 def _are_trades(ids: list[str]) -> bool:
     return bool(named(ids, ("symbol", "ticker")))
 
@@ -149,13 +156,11 @@ def _values(table: Table, time: list[str], options: ReadOptions) -> Roles:
         return Roles("", time, {name: name for name in chosen})
     if closes := _closes(numeric):
         return Roles("", time, closes, quantity="price")
-    values = [name for name in table.names if name not in taken and table.kinds[name] == "gap"]
-    values = [name for name in values if not name.startswith(UNNAMED.format(""))]
+    silent = [name for name in table.holding("gap") if not name.startswith(UNNAMED.format(""))]
     # A state column of words and numbers mixed is still the column of values.
-    values = {*values, *numeric, *named(table.holding("text"), names.VALUES[:1])}.difference(taken)
-    if not numeric:
-        values = {*named(table.holding("text"), names.VALUES)[:1]}
-    values -= bookkeeping(table)
+    mixed = named(table.holding("text"), names.VALUES[:1] if numeric else names.VALUES)[:1]
+    values = {*numeric, *mixed, *(silent if numeric and table.headed else ())}
+    values -= taken | bookkeeping(table)
     errors = named(values, names.ERRORS) if named(values, names.VALUES) else []
     kept = {name: name for name in table.names if name in values and name not in errors[:1]}
     return Roles("", time, kept, error=(*errors, None)[0])

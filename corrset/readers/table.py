@@ -41,7 +41,8 @@ class Table:
         """The table of a DataFrame, whose index becomes columns unless it only counts the rows."""
         index = frame.index
         if any(index.names) or index.dtype.kind not in "iu":
-            names = [name or "" for name in index.names]
+            is_time = index.dtype.kind == "f" and index.is_monotonic_increasing
+            names = [name or ("time" if is_time else "") for name in index.names]
             frame = frame.reset_index(names=names, allow_duplicates=True)
         names = [
             "/".join(filter(None, map(str, name))) if isinstance(name, tuple) else str(name)

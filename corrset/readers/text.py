@@ -1,39 +1,23 @@
-"""Delimited text as tables. Arrow splits and converts the cells, a block of lines a thread."""
+"""How a text file is written: its encoding, delimiter and header, and where its data lie."""
 
 import csv
-import io
 import re
-from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+import unicodedata
 from dataclasses import dataclass
-from functools import partial
 from itertools import islice
 
-import numpy as np
-import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
-
-from corrset import limits
-from corrset.collection import Array, Note
+from corrset.collection import Note
 from corrset.errors import CorrsetError
-from corrset.readers.cells import GAPS, kind_of_cell
-from corrset.readers.conventions import CLASSES, IDS, key
+from corrset.readers.cells import kind_of_cell
 from corrset.readers.header import ROWS_SAMPLED, TOTALS, find_header
-from corrset.readers.options import ReadOptions
-from corrset.readers.table import Table, distinct_names
 
 WHITESPACE = " "
 DELIMITERS = ("\t", ";", "|", ",", WHITESPACE)
-BLOCK_BYTES = 1 << 20
 SAMPLED_LINE_BYTES = 2_000
-# Up to this width every column stays text until its role is known, so that no id loses a digit.
-NARROW = 16
-PLAIN_NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
-GAP_SPELLINGS = pa.array(sorted({*GAPS, *map(str.upper, GAPS), *map(str.title, GAPS), "NaN"}))
-# A byte-for-byte guess among all code pages takes a lone ° for Chinese.
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251", "cp932"]
-LINE = re.compile(rb"[^\n]*\n|[^\n]+")
+# In order of preference: a table of numbers has too few letters to tell code pages apart.
+ENCODINGS = ["utf_32", "utf_16", "cp1252", "cp932", "cp1251"]
+# A line, which goes on past a line break within a quoted cell.
+LINE = re.compile(rb'(?=[\s\S])(?:[^\n"]++|(?<![^,;\t\n])"[^"]{0,500}+"|")*+\n?')
 INFLUX_TABLE = re.compile(rb"\n\s*\n(?=#(?:group|datatype),)")
 
 
@@ -48,23 +32,37 @@ class Text:
     delimiter: str
     names: tuple[str, ...]
     width: int
+    dates: tuple[bool, ...]
     notes: tuple[Note, ...]
 
     @property
     def shape(self) -> tuple[object, ...]:
-        return self.delimiter, self.names, self.width
+        return self.delimiter, self.names, self.width, self.dates
 
 
 def as_utf8(content: bytes, encoding: str | None) -> bytes:
     """Text in UTF-8 with Unix line ends."""
-    if encoding or not content.isascii() or b"\0" in content[:100]:
-        from charset_normalizer import from_bytes
-
-        best = from_bytes(content, cp_isolation=[encoding] if encoding else ENCODINGS).best()
-        if best is None:
-            raise CorrsetError("this is not text, or needs another --encoding.")
-        content = str(best).removeprefix("\ufeff").encode(errors="replace")
+    if encoding or not content.isascii():
+        try:
+            text = content.decode(encoding or "utf-8")
+        except UnicodeDecodeError:
+            text = content.decode(encoding or _likeliest_encoding(content), errors="replace")
+        # Names that look the same must be the same, whichever system or web page they came from.
+        text = unicodedata.normalize("NFC", text).removeprefix("\ufeff")
+        content = text.replace("\xa0", " ").replace("\u202f", " ").encode(errors="replace")
+    if b"\0" in content[:100]:
+        raise CorrsetError("this is not text, or needs another --encoding.")
     return content.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in content else content
+
+
+def _likeliest_encoding(content: bytes) -> str:
+    from charset_normalizer import from_bytes
+
+    matches = from_bytes(content, cp_isolation=ENCODINGS)
+    fitting = [name for match in matches for name in match.could_be_from_charset]
+    if not fitting:
+        raise CorrsetError("this is not text, or needs another --encoding.")
+    return min(fitting, key=ENCODINGS.index)
 
 
 def scan(content: bytes, file: str, delimiter: str | None = None) -> list[Text]:
@@ -110,7 +108,9 @@ def _scan(content: bytes, file: str, delimiter: str | None) -> Text:
         Note("rows of totals below the data were dropped", totals),
     )
     start = found[header.first_row].start()
-    return Text(file, content, start, stop, delimiter, tuple(names), len(names) or width, notes)
+    dates = tuple(kind_of_cell(cell) == "date" for cell in rows[header.first_row][:3])
+    width = len(names) or width
+    return Text(file, content, start, stop, delimiter, tuple(names), width, dates, notes)
 
 
 def _split(line: str, delimiter: str) -> list[str]:
@@ -119,7 +119,7 @@ def _split(line: str, delimiter: str) -> list[str]:
     cells = line.split(delimiter)
     if '"' in line:
         cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-    return [cell.strip() for cell in cells]
+    return [cell.strip().replace("\n", " ") for cell in cells]
 
 
 def _delimiter(lines: list[str]) -> str:
@@ -165,162 +165,3 @@ def _before_totals(content: bytes, delimiter: str) -> tuple[int, int]:
             break
         end = start
     return stop, totals
-
-
-@dataclass(frozen=True)
-class _Block:
-    """Some rows: their `texts` by column, and all their cells as `numbers` unless some resist."""
-
-    size: int
-    width: int
-    cells: int
-    texts: dict[int, pa.Array]
-    numbers: Array | None = None
-    resisting: frozenset[int] = frozenset()
-
-
-def tabulate(texts: Sequence[Text], options: ReadOptions) -> Table:
-    """The table of texts that have the same `shape`."""
-    first = texts[0]
-    wanted = {*IDS, *CLASSES, *map(key, (options.id or "").split(","))}
-    kept = {0, *(place for place, name in enumerate(first.names) if key(name) in wanted)}
-    as_text = None if first.width <= NARROW or options.decimal == "comma" else kept
-    while True:
-        size = BLOCK_BYTES + (len(as_text) if as_text else first.width) * 16_000
-        spans = [(place, span) for place, text in enumerate(texts) for span in _spans(text, size)]
-        with ThreadPoolExecutor(pa.cpu_count()) as pool:
-            parse = partial(_parse, as_text=as_text)
-            blocks = list(pool.map(parse, (texts[p] for p, _ in spans), (s for _, s in spans)))
-        resisting = set[int]().union(*(block.resisting for block in blocks))
-        if as_text is None or not resisting:
-            break
-        as_text = None if -1 in resisting else as_text | resisting
-
-    width = max((block.width for block in blocks), default=0)
-    rows = sum(block.size for block in blocks)
-    if not rows:
-        raise CorrsetError("there are no rows of numbers.")
-    _check_shape(rows, max(width, first.width), sum(block.cells for block in blocks))
-    frame = _frame(blocks, max(width, len(first.names)), as_text)
-    names = list(first.names)
-    if names and len(spilling := frame.iloc[:, len(names) :].dropna(how="all").index):
-        row = frame.iloc[spilling[0]].dropna().astype(str).tolist()
-        raise CorrsetError(
-            f"the row {first.delimiter.join(row)[:80]!r} has more cells than the header has "
-            f"names ({len(names)}). Put quotes round cells that hold {first.delimiter!r}."
-        )
-    names = distinct_names(names) if names else [str(place + 1) for place in range(width)]
-    sizes = np.bincount([p for p, _ in spans], [block.size for block in blocks], len(texts))
-    return Table(
-        frame.iloc[:, : len(names)].set_axis(names, axis=1),
-        [text.file for text in texts],
-        sizes.astype(int).tolist(),
-        headed=bool(first.names),
-        decimal=options.decimal,
-        notes=tuple(note for text in texts for note in text.notes),
-    )
-
-
-def _check_shape(rows: int, width: int, cells: int) -> None:
-    limits.COLUMNS.check(width, "the table")
-    limits.PADDING.check(rows * width - cells, "the table")
-
-
-def _spans(text: Text, size: int) -> Iterator[slice]:
-    start = text.start
-    while start < text.stop:
-        stop = text.content.find(b"\n", start + size, text.stop) + 1 or text.stop
-        if text.content.find(b'"', start, stop) >= 0 and text.content.count(b'"', start, stop) % 2:
-            stop = text.stop  # The cut may lie within a quoted cell.
-        yield slice(start, stop)
-        start = stop
-
-
-def _cells(block: bytes, delimiter: str) -> tuple[pa.Array, Array]:
-    """All the cells of some lines, trimmed, and the number of cells in each line."""
-    padding = f" \t{delimiter}".encode()
-    lines = [line for line in block.split(b"\n") if line[:1] not in padding or line.strip(padding)]
-    strings = pa.array(lines, pa.large_binary()).view(pa.large_string())
-    if delimiter == WHITESPACE:
-        rows = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(strings))
-    else:
-        rows = pc.split_pattern(strings, delimiter)
-    cells = rows.flatten()
-    if b'"' in block:
-        cells = pc.ascii_trim_whitespace(cells)
-        if pc.any(pc.not_equal(pc.bit_wise_and(pc.count_substring(cells, '"'), 1), 0)).as_py():
-            text = io.StringIO(b"\n".join(line.strip(b" ") for line in lines).decode())
-            quoted = csv.reader(text, delimiter=delimiter, skipinitialspace=True)
-            rows = pa.array(list(quoted), pa.list_(pa.large_string()))
-            cells = rows.flatten()
-        else:
-            cells = pc.replace_substring_regex(cells, r'^=?"(.*)"$', r"\1")
-            cells = pc.replace_substring(cells, '""', '"')
-    if delimiter != WHITESPACE and (b" " in block or delimiter != "\t" and b"\t" in block):
-        cells = pc.ascii_trim_whitespace(cells)
-    return cells, np.diff(rows.offsets)
-
-
-def _parse(text: Text, span: slice, as_text: set[int] | None) -> _Block:
-    cells, counts = _cells(text.content[span], text.delimiter)
-    width, starts = int(counts.max(initial=0)), np.cumsum(counts) - counts
-    _check_shape(len(counts), width, len(cells))
-    filled = (
-        np.diff(np.frombuffer(cells.buffers()[1], np.int64, len(cells) + 1)) > 0
-        if len(cells)
-        else np.zeros(0, bool)
-    )
-    texts = {}
-    for column in range(width) if as_text is None else (c for c in as_text if c < width):
-        places = np.minimum(starts + column, len(cells) - 1)
-        present = (counts > column) & filled[places]
-        texts[column] = cells.take(pa.array(places, mask=~present))
-        filled[places[present]] = False
-    block = partial(_Block, len(counts), width, len(cells), texts)
-    if as_text is None:
-        return block()
-
-    validity = pa.py_buffer(np.packbits(filled, bitorder="little"))
-    cells = pa.Array.from_buffers(cells.type, len(cells), [validity, *cells.buffers()[1:]])
-    try:
-        values = cells.cast(pa.float64())
-    except pa.ArrowInvalid:
-        cells = pc.if_else(pc.is_in(cells, GAP_SPELLINGS), None, cells)
-        odd = pc.indices_nonzero(pc.invert(pc.match_substring_regex(cells, PLAIN_NUMBER)))
-        if pc.any(pc.match_substring_regex(cells.take(odd), r"^[-+\d.]+,\d")).as_py():
-            return block(resisting=frozenset({-1}))  # Commas change how every column is read.
-        if len(places := odd.to_numpy().astype(np.int64)):
-            columns = places - starts[np.searchsorted(starts, places, "right") - 1]
-            return block(resisting=frozenset(np.unique(columns).tolist()))
-        values = cells.cast(pa.float64())
-    numbers = values.to_numpy(zero_copy_only=False)
-    if len(numbers) < len(counts) * width:
-        padded = np.full((len(counts), width), np.nan)
-        padded[np.arange(width) < counts[:, None]] = numbers
-        return block(padded)
-    return block(numbers.reshape(len(counts), width))
-
-
-def _frame(blocks: list[_Block], width: int, as_text: set[int] | None) -> pd.DataFrame:
-    """The blocks as one frame, whose numeric columns share one row-major array."""
-    spelled = [column for column in range(width) if as_text is None or column in as_text]
-    texts = {
-        column: pd.array(
-            pa.chunked_array(
-                [b.texts.get(column) or pa.nulls(b.size, pa.large_string()) for b in blocks]
-            ),
-            dtype="str",
-        )
-        for column in spelled
-    }
-    if as_text is None:
-        return pd.DataFrame(texts)
-    plain = np.setdiff1d(np.arange(width), spelled)
-    numbers = np.empty((sum(block.size for block in blocks), len(plain)))
-    for block, end in zip(blocks, np.cumsum([block.size for block in blocks]), strict=True):
-        assert block.numbers is not None
-        present, rows = plain[plain < block.width], numbers[end - block.size : end]
-        block.numbers.take(present, axis=1, out=rows[:, : len(present)], mode="clip")
-        rows[:, len(present) :] = np.nan
-    parts = [pd.DataFrame(texts), pd.DataFrame(numbers, columns=plain, copy=False)]
-    return pd.concat(parts, axis=1)[list(range(width))]

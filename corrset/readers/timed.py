@@ -61,6 +61,10 @@ def from_timed(table: Table, roles: Roles, options: ReadOptions) -> Points:
             f"--time, or use the order of the rows with --time none. {table.listing}"
         )
     values[:, untimed] = np.nan
+    if roles.ids and untimed.any():
+        # A caption below the data is not a series.
+        is_series = np.bincount(groups[~untimed | lost], minlength=len(names)) > 0
+        groups, names = np.maximum(is_series.cumsum() - 1, 0)[groups], names[is_series]
     notes = [*table.notes, table.gaps_note(columns)]
     notes.append(Note("rows without a readable time were dropped", int(untimed.sum())))
     gaps = int(np.isnan(values).sum()) - untimed.sum() * len(columns) - (notes[-2].count or 0)

@@ -19,7 +19,10 @@ from corrset.readers.table import Table
 
 DAY, HOUR = 86_400.0, 3_600.0
 UNIX_SECONDS = (3e8, 4.2e9)  # 1979 to 2103; milliseconds and finer units are 1,000 times apart
-SPREADSHEET_DAYS, SPREADSHEET_DAY_OF_1970 = (10_000, 75_000), 25_569
+SPREADSHEET_DAY_OF_1970 = 25_569
+# The numbers that are taken for a spreadsheet's days. A "timestamp" may count anything else.
+SPREADSHEET_DAYS = dict.fromkeys(("date", "datetime", "datum"), (10_000, 75_000))
+SPREADSHEET_DAYS["timestamp"] = (36_526, 50_000)
 COMPACT_DATES = {8: "%Y%m%d", 10: "%Y%m%d%H", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
 SHORT_DATE = r"^(\d{1,2})[-/.](\d{1,2})[-/.](\d{4}|\d{1,2})\b,?"
 DATE_ORDERS = {"day-first": (2, 1, 0), "month-first": (2, 0, 1), "year-first": (0, 1, 2)}
@@ -100,7 +103,8 @@ def _numeric_times(values: Array, name: str, series: Array, options: ReadOptions
             return _in_zone(_seconds(dates), np.array(False), series, options)
     if low > UNIX_SECONDS[0] and is_unix_time(known):
         return Times(_unix_seconds(values), "datetime", options.timezone or "UTC")
-    if re.match("date|datum", name) and SPREADSHEET_DAYS[0] < low and high < SPREADSHEET_DAYS[1]:
+    first, last = SPREADSHEET_DAYS.get(name.split("_")[0], (0, 0))
+    if first < low and high < last:
         seconds = np.round((values - SPREADSHEET_DAY_OF_1970) * DAY, 3)
         return _in_zone(seconds, np.array(False), series, options)
     return Times(values, "number")

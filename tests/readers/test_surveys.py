@@ -1,0 +1,136 @@
+import numpy as np
+import pandas as pd
+import pytest
+from astropy.io import fits
+from astropy.table import Table
+
+from corrset import CorrsetError, Index, read
+from tests.readers import naive
+
+SURVEYS = {
+    "ZTF": "oid,mjd,mag,magerr,catflags,filtercode\n7,1.5,15,.1,0,zg\n7,2.5,9,.1,32768,zg\n7,3.5,16,.1,0,zg\n",
+    "Gaia": "source_id,band,time,mag,flux,flux_error,rejected_by_photometry,rejected_by_variability\n"
+    "7,G,1.5,15,100,1,false,false\n7,G,2.5,9,100,1,true,false\n7,G,2.6,9,100,1,false,true\n7,G,3.5,16,40,1,false,false\n",
+    "ASAS-SN": "asas_sn_id,jd,mag,mag_err,quality,phot_filter\n"
+    "7,1.5,15,.1,G,g\n7,2,>14.8,99.99,G,g\n7,2.2,14.8,99.99,G,g\n7,2.5,9,.1,B,g\n7,3.5,16,.1,G,g\n",
+    "PLAsTiCC": "object_id,mjd,passband,flux,flux_err,detected\n7,1.5,2,15,1,0\n7,3.5,2,16,1,1\n",
+}
+
+
+@pytest.mark.parametrize("survey", SURVEYS)
+@pytest.mark.parametrize("form", ["csv", "ecsv", "vot", "fits", "parquet"])
+def test_each_survey_drops_what_it_rejects(write, tmp_path, survey, form):
+    path = write(SURVEYS[survey])
+    if form != "csv":
+        frame, path = pd.read_csv(path), tmp_path / f"data.{form}"
+        if form == "parquet":
+            frame.to_parquet(path)
+        else:
+            Table.from_pandas(frame).write(path, format="votable" if form == "vot" else None)
+    found = read(path)
+    assert naive.values(found) == {"7": [15, 16]}
+    assert survey in found.understood
+    assert found.clock == "days"
+    assert np.isfinite(found.readings.errors).all()
+
+
+def mission_file(path, flag_column, flags, flux=100.0):
+    times = np.arange(len(flags) + 1.0) + flux
+    times[-1] = np.nan
+    table = Table(
+        {
+            "TIME": times,
+            "SAP_FLUX": times * 0,
+            "PDCSAP_FLUX": flux + np.arange(len(times)),
+            "PDCSAP_FLUX_ERR": np.ones(len(times)),
+            flag_column: [*flags, 0],
+        }
+    )
+    primary = fits.PrimaryHDU(header=fits.Header({"OBJECT": "KIC 1"}))
+    fits.HDUList([primary, fits.table_to_hdu(table)]).writeto(path)
+    return path
+
+
+@pytest.mark.parametrize(("column", "kept"), [("SAP_QUALITY", [100, 102]), ("QUALITY", [100, 103])])
+def test_missions_drop_their_own_bad_bits_only(tmp_path, column, kept):
+    found = read(mission_file(tmp_path / "lc.fits", column, [0, 1, 128, 256]))
+    assert (naive.values(found), found.quantity) == ({"KIC 1": kept}, "flux")
+
+
+def test_quarters_of_one_star_are_brought_to_one_level(tmp_path):
+    for flux in (1000.0, 2000.0):
+        mission_file(tmp_path / f"q{flux:.0f}.fits", "SAP_QUALITY", [0, 0, 0], flux)
+    values = naive.values(read(tmp_path))["KIC 1"]
+    assert len(values) == 6
+    assert np.ptp(values) < 0.01 * np.mean(values)
+
+
+def test_a_shared_placeholder_is_dropped_and_counted(write):
+    found = read(
+        write("id,mjd,mag\na,1.5,15\na,2.5,99.99\na,3.5,16\nb,1.5,12\nb,2.5,99.99\nb,3.5,11\n")
+    )
+    assert naive.values(found) == {"a": [15, 16], "b": [12, 11]}
+    assert "2 readings were dropped: placeholders" in naive.notes(found)
+
+
+def test_an_accelerometers_magnitude_is_not_a_stars(write):
+    found = read(write("time,x,y,mag\n0.1,1,2,9.8\n0.2,2,3,45\n0.3,2,3,9.7\n"))
+    assert (naive.values(found)["mag"], found.quantity) == ([9.8, 45, 9.7], "value")
+
+
+def test_one_star_written_five_ways_has_one_shape(write):
+    days = np.sort(np.random.default_rng(0).uniform(58000, 58300, 400))
+    magnitudes = 15 + 0.5 * (days / 0.6 % 1)
+    flux = 10 ** (-0.4 * (magnitudes - 25))
+    ways = {
+        "jd": {"jd": days + 2400000.5, "mag": magnitudes},
+        "mjd": {"mjd": days, "mag": magnitudes},
+        "flux": {"mjd": days, "flux": flux},
+        "centred": {"mjd": days, "flux": flux - flux.mean()},
+    }
+    files = [write(pd.DataFrame(way).to_csv(index=False), f"{n}.csv") for n, way in ways.items()]
+    stars = read(files, catalog=pd.DataFrame({"id": list(ways), "period": 0.6}))
+    for times in naive.field(stars, "times").values():
+        np.testing.assert_allclose(times, days + 2400000.5, rtol=0, atol=1e-8)
+    assert Index(stars).find(k=4, theta=0.5).min_correlation > 0.999
+
+
+def light_curve(magnitude):
+    return "".join(f"{5000.25 + 1.37 * n:.5f} {magnitude + n / 100:.3f} 0.005\n" for n in range(8))
+
+
+def test_files_without_a_header_in_folders_by_band(write, tmp_path):
+    for band, magnitude in (("I", 15), ("V", 16)):
+        for star in "ab":
+            write(light_curve(magnitude), f"phot/{band}/{star}.dat")
+    found = read(tmp_path)
+    assert (list(found.ids), found.quantity) == (["a", "b"], "magnitude")
+    assert naive.field(found, "bands")["a"] == ["I", "V"] * 8
+    assert set(found.readings.errors) == {0.005}
+
+
+def test_bands_side_by_side(write):
+    pairs = zip(light_curve(15).splitlines(), light_curve(17).splitlines(), strict=True)
+    found = read(write("".join(f"0.93 1.11 {one} {other}\n" for one, other in pairs), "s.dat"))
+    assert naive.values(found)["s"][:4] == [15, 17, 15.01, 17.01]
+
+
+def test_a_catalogue_is_joined_by_id(write):
+    stars = write(
+        "id,mjd,mag\n" + "".join(f"{i},{t}.5,15\n" for i in ("007", "7", "x") for t in (1, 2))
+    )
+    found = read(
+        stars, catalog=write("No;Name;Type;Period (d)\n1;7;EB;2,5\n2;007;RRab;0,5\n", "c.csv")
+    )
+    assert found.metadata["period"].tolist()[:2] == [0.5, 2.5]
+    assert found.metadata["class"].tolist()[:2] == ["RRab", "EB"]
+    assert "1 series are not in the catalogue: x" in naive.notes(found)
+    with pytest.raises(CorrsetError, match=r"^other\.csv: no column holds the ids"):
+        read(stars, catalog=write("id,period\nq,1.5\nr,2.5\n", "other.csv"))
+
+
+def test_a_votable_cannot_point_at_another_file(write):
+    secret = write("1", "secret.bin")
+    table = f'<VOTABLE><RESOURCE><TABLE><FIELD name="a" datatype="unsignedByte"/><DATA><BINARY><STREAM href="{secret.as_uri()}"/></BINARY></DATA></TABLE></RESOURCE></VOTABLE>'
+    with pytest.raises(CorrsetError, match="another file"):
+        read(write(table, "a.xml"))
