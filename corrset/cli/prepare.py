@@ -52,6 +52,8 @@ def _here(
 def _on_cluster(
     arguments: argparse.Namespace, options: PrepareOptions, progress: Progress
 ) -> "Collection":
+    if not arguments.files:
+        raise CorrsetError("--dask needs a folder of Parquet files to read.")
     if find_spec("distributed") is None:
         raise CorrsetError("--dask needs an extra: pip install 'corrset[dask]'.")
     from corrset.prepare.cluster import prepare_on_cluster

@@ -60,6 +60,8 @@ def prepare_on_cluster(
             stars, parts = regroup(spills, STARS_A_PART)
             name = paths[0].name + (f" and {len(paths) - 1:,} more" if len(paths) > 1 else "")
             stars = replace(stars, name=name)
+            if own_catalogs and not catalog:
+                stars = stars.noting(Note(f"The catalogue is {own_catalogs[0].name}"))
             for path in catalogs:
                 stars = add_catalog(stars, path, **vars(reading))
             if not is_folded(stars, options):

@@ -3,9 +3,10 @@
 import json
 import os
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
-from itertools import compress, pairwise
+from itertools import compress
 from pathlib import Path
 from typing import Any, BinaryIO
 from uuid import uuid4
@@ -28,6 +29,8 @@ DESCRIPTIVE_FIELDS = ("name", "understood", "clock", "timezone", "quantity")
 # Past this many, the raw readings would dwarf the rows and slow every opening of the file.
 MOST_READINGS_KEPT = 50_000_000
 GROUP_VALUES = 1 << 21
+# Each holds a row group, and memory rather than the processor limits more of them.
+DECODING_THREADS = 4
 
 PathLike = str | os.PathLike[str]
 
@@ -162,16 +165,23 @@ def _read(file: pq.ParquetFile, place: str) -> Collection:
 
 
 def _read_rows(file: pq.ParquetFile, place: str) -> Array:
-    """Decode one row group at a time into the result, so that no second copy is ever held."""
+    """Decode the row groups straight into the result, so that no second copy is ever held."""
     row_type = file.schema_arrow.field(ROW).type
     count, length = file.metadata.num_rows, row_type.list_size
     limits.GRID_LENGTH.check(length, place)
     limits.PREPARED_VALUES.check(count * length, place)
     rows = np.empty((count, length), row_type.value_type.to_pandas_dtype())
     sizes = [file.metadata.row_group(group).num_rows for group in range(file.num_row_groups)]
-    for group, (start, stop) in enumerate(pairwise(np.cumsum([0, *sizes]))):
-        block = file.read_row_group(group, [ROW], use_threads=False)[ROW]
-        rows[start:stop] = _flat(block).to_numpy().reshape(-1, length)
+    starts = np.cumsum([0, *sizes])
+
+    def decode(group: int) -> None:
+        # A ParquetFile is not safe to share between threads.
+        with pq.ParquetFile(place, metadata=file.metadata, page_checksum_verification=True) as own:
+            block = own.read_row_group(group, [ROW], use_threads=False)[ROW]
+        rows[starts[group] : starts[group + 1]] = _flat(block).to_numpy().reshape(-1, length)
+
+    with ThreadPoolExecutor(DECODING_THREADS) as pool:
+        list(pool.map(decode, range(len(sizes))))
     return rows
 
 

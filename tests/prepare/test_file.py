@@ -79,7 +79,7 @@ def test_too_many_readings_are_left_behind_with_a_note(survey, tmp_path, monkeyp
 
 
 def test_loading_holds_one_copy_of_the_rows(tmp_path, monkeypatch):
-    monkeypatch.setattr(file_format, "GROUP_VALUES", 1 << 18)
+    monkeypatch.setattr(file_format, "GROUP_VALUES", 1 << 16)
     rows = np.random.default_rng(0).random((20_000, 256), np.float32)
     write_prepared(prepare(as_collection(rows)), tmp_path / "a.parquet")
     script = (
