@@ -41,16 +41,15 @@ def run(arguments: argparse.Namespace) -> None:
     from corrset.sde.changes import change_timeline, find_changes
 
     sensors = shared.read_input(arguments)
-    before = None if arguments.split is None else (arguments.start, arguments.split)
+    before = (arguments.start, arguments.split)
     options = shared.chosen_options(arguments, ModelOptions)
     result: Changes | ChangeTimeline
     with progress_bar() as progress:
         if sliding:
             options |= {"window": arguments.window, "step": arguments.step}
-            between = (arguments.start, arguments.end)
-            result = change_timeline(
-                sensors, before=before, between=between, progress=progress, **options
-            )
+            options |= {"between": (arguments.start, arguments.end)}
+            options |= {} if arguments.split is None else {"before": before}
+            result = change_timeline(sensors, progress=progress, **options)
             details, text = _describe_timeline(result)
         else:
             after = (arguments.split, arguments.end)

@@ -11,18 +11,17 @@ import pandas as pd
 from corrset.collection import Collection, Note
 from corrset.compute import one_blas_thread
 from corrset.errors import CorrsetError
-from corrset.limits import Limit
+from corrset.limits import TIMELINE_WINDOWS
 from corrset.progress import Progress, silent
 from corrset.readers.clock import format_times
 from corrset.readers.memory import as_collection
-from corrset.sde.monitor import Monitor, Span, labelled
+from corrset.sde.compare.monitor import Monitor, Span, labelled
 from corrset.sde.options import ModelOptions
 from corrset.sde.results import Changes, ChangeTimeline
-from corrset.sde.screening import TooLittleDataError
-from corrset.sde.sensors import Period, parse_period, period_setting, sensors_of, span_of
+from corrset.sde.sensors.screening import TooLittleDataError
+from corrset.sde.sensors.series import Period, parse_period, period_setting, sensors_of, span_of
 
 FALSE_ALARM_RATE = 0.01
-TIMELINE_WINDOWS = Limit(1_000, "windows in a timeline")
 DEFAULT_BASELINE_SHARE = 1 / 4
 DEFAULT_WINDOW_SHARE = 1 / 8
 
@@ -98,7 +97,7 @@ def change_timeline(
     rescaled = {index: c.scores * threshold / c.threshold for index, c in results.items()}
     scores = pd.DataFrame(rescaled).T.reindex(range(len(windows)))
     scores = scores[[sensor.name for sensor in sensors if sensor.name in scores]]
-    starts, ends = (_labels(collection, times) for times in zip(*windows, strict=True))
+    starts, ends = (_labels(collection, times, stride) for times in zip(*windows, strict=True))
     periods = {
         "before": period_setting(collection, first),
         "between": period_setting(collection, shown),
@@ -138,10 +137,11 @@ def _windows(start: float, end: float, length: float, stride: float) -> list[Spa
     return [(float(time - length), float(time)) for time in ends]
 
 
-def _labels(collection: Collection, times: tuple[float, ...]) -> pd.Index:
-    """Times without the digits that the length of a window makes meaningless."""
-    step = times[1] - times[0] if len(times) > 1 else 1.0
-    digits = max(0, 2 - math.floor(math.log10(step)))
+def _labels(collection: Collection, times: tuple[float, ...], stride: float) -> pd.Index:
+    """Times without the digits that the distance between windows makes meaningless."""
+    if collection.clock == "datetime" and stride >= 1800:
+        return pd.Index(format_times(collection, 60 * np.round(np.divide(times, 60))))
+    digits = max(0, 2 - math.floor(math.log10(stride)))
     return pd.Index(format_times(collection, np.round(times, digits)))
 
 

@@ -10,11 +10,11 @@ from corrset.collection import Note
 from corrset.compute import one_blas_thread
 from corrset.progress import Progress, silent
 from corrset.readers.memory import as_collection
-from corrset.sde.fitting import NOT_CONVERGED, Fitting
+from corrset.sde.fit.fitting import NOT_CONVERGED, Fitting
 from corrset.sde.options import ModelOptions, SparsityOptions
 from corrset.sde.results import Network, PrecisionFit
-from corrset.sde.screening import screen, set_aside_notes
-from corrset.sde.sensors import Period, parse_period, period_setting, sensors_of
+from corrset.sde.sensors.screening import screen, set_aside_notes
+from corrset.sde.sensors.series import Period, parse_period, period_setting, sensors_of
 
 
 @one_blas_thread

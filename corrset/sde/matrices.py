@@ -6,7 +6,7 @@ from corrset.collection import Array
 
 
 def symmetric(matrix: Array) -> Array:
-    return (matrix + matrix.swapaxes(-1, -2)) / 2
+    return np.asarray((matrix + matrix.swapaxes(-1, -2)) / 2)
 
 
 def correlation_of(covariance: Array) -> Array:

@@ -106,7 +106,7 @@ class PrecisionFit:
             {
                 "sensor": self.sensors[first],
                 "other": self.sensors[second],
-                "partial_correlation": precision[pairs] * to_partial,
+                "partial_correlation": self.partial_correlation.to_numpy()[pairs],
                 "low": np.clip(high * to_partial, -1, 1),
                 "high": np.clip(low * to_partial, -1, 1),
                 "correlation": self.correlation.to_numpy()[pairs],

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from corrset.sde import likelihood
-from corrset.sde.model import Model
-from corrset.sde.sensors import Sensor
+from corrset.sde.likelihood import filters
+from corrset.sde.likelihood.model import Model
+from corrset.sde.sensors.series import Sensor
 from tests.sde import naive
 
 
@@ -31,7 +31,7 @@ def example(kind, size, noisy, reversion):
 @pytest.mark.parametrize("kind", ["apart", "tied", "together"])
 def test_value_and_gradient_match_the_dense_twin(kind, size, noisy, reversion):
     sensors, model = example(kind, size, noisy, reversion)
-    score = likelihood.likelihood_of(sensors)(model, parts=3)
+    score = filters.likelihood_of(sensors)(model, parts=3)
 
     def twin(covariance=0, noise=0, rate=0):
         times, values = [s.times for s in sensors], [s.values for s in sensors]
@@ -54,15 +54,15 @@ def test_value_and_gradient_match_the_dense_twin(kind, size, noisy, reversion):
 @pytest.mark.parametrize("parts", [1, 4])
 def test_recomputing_the_gains_changes_nothing(monkeypatch, parts):
     sensors, model = example("apart", 5, True, 0.4)
-    kept = likelihood.Asynchronous(sensors)(model, parts)
-    monkeypatch.setattr(likelihood, "GAIN_BYTES", 8 * 5 * 31)
-    recomputed = likelihood.Asynchronous(sensors)(model, parts)
+    kept = filters.Asynchronous(sensors)(model, parts)
+    monkeypatch.setattr(filters, "GAIN_BYTES", 8 * 5 * 31)
+    recomputed = filters.Asynchronous(sensors)(model, parts)
     for field in ("value", "parts", "noise", "reversion", "exposure"):
         assert getattr(recomputed, field) == pytest.approx(getattr(kept, field), rel=1e-9)
 
 
 def test_both_filters_agree_on_what_synchronous_readings_can_tell():
     sensors, model = example("together", 5, True, 0.4)
-    general, fast = likelihood.Asynchronous(sensors)(model), likelihood.Synchronous(sensors)(model)
+    general, fast = filters.Asynchronous(sensors)(model), filters.Synchronous(sensors)(model)
     assert fast.exposure == pytest.approx(general.exposure)
     assert fast.noise_information == pytest.approx(general.noise_information)

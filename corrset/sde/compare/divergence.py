@@ -9,9 +9,9 @@ import numpy as np
 from scipy.special import chdtri
 
 from corrset.collection import Array
-from corrset.sde.fitting import Fitting
-from corrset.sde.model import spread
-from corrset.sde.objective import Point
+from corrset.sde.fit.fitting import Fitting
+from corrset.sde.fit.objective import Point
+from corrset.sde.likelihood.model import spread
 
 # A sensor's own scatter rests on few parts, so only its excess over this factor is believed.
 OWN_SCATTER_DOUBT = 1.5
@@ -57,7 +57,7 @@ def divergences(first: Array, second: Array) -> Array:
         return np.asarray(np.log(precision.diagonal() / other.diagonal()) + misfit - 1) / 2
 
     one, two = np.linalg.inv(first), np.linalg.inv(second)
-    return np.maximum(np.maximum(directed(first, one, two), directed(second, two, one)), 0)
+    return np.asarray(np.maximum(directed(first, one, two), directed(second, two, one)).clip(0))
 
 
 def usual_excess(parts: Sequence[Behaviour]) -> Array:

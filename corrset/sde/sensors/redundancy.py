@@ -6,12 +6,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from corrset.collection import Array
-from corrset.sde.sensors import Sensor, span_of
+from corrset.sde.sensors.series import Sensor
 
 # The share of a sensor's variance that others may leave unexplained and still determine it.
 UNEXPLAINED = 1e-6
 MOST_TERMS = 12
 NEAR_COPY = 0.995
+ALIKE = 0.7
 COARSE_STEPS = 40
 
 
@@ -68,21 +69,22 @@ def _relation(gram: Array, target: int, candidates: list[int], length: int) -> l
     return [position for weight, position in ranked if weight**2 > UNEXPLAINED]
 
 
-def near_copies(sensors: Sequence[Sensor]) -> dict[str, str]:
-    """The sensors whose broad course repeats that of one read more often, each with the reason.
-
-    Where most sensors are alike, as in a set of similar curves, likeness is the subject of the
-    fit and none is named.
-    """
-    sensors = [sensor for sensor in sensors if len(sensor.times) >= COARSE_STEPS]
-    if len(sensors) < 3:
-        return {}
-    grid = np.linspace(*span_of(sensors), 8 * COARSE_STEPS)
+def near_copies(sensors: Sequence[Sensor]) -> tuple[dict[str, str], bool]:
+    """The sensors whose broad course repeats that of one read more often, each with the reason,
+    and whether most pairs of sensors are alike, as they are in a set of similar curves."""
+    times = np.concatenate([s.times[:: len(s.times) // 500 + 1] for s in sensors])
+    grid = np.quantile(times, np.linspace(0, 1, 8 * COARSE_STEPS))
+    # A sensor that runs only briefly has too few coarse steps for a likeness to mean anything.
+    sensors = [
+        sensor
+        for sensor in sensors
+        if len(np.unique(np.searchsorted(sensor.times, grid[::8]))) > 0.7 * COARSE_STEPS
+    ]
+    if len(sensors) < 2:
+        return {}, False
     courses = np.array([np.interp(grid, s.times, s.values) for s in sensors])
     steps = np.diff(courses.reshape(len(sensors), COARSE_STEPS, -1).mean(axis=2))
     likeness = np.abs(_gram(steps - np.median(steps, axis=1, keepdims=True)))
-    if np.median(likeness[np.triu_indices(len(sensors), 1)]) > 0.7:
-        return {}
     reasons: dict[str, str] = {}
     kept: list[int] = []
     for position in sorted(range(len(sensors)), key=lambda p: -len(sensors[p].times)):
@@ -92,7 +94,7 @@ def near_copies(sensors: Sequence[Sensor]) -> dict[str, str]:
             )
         else:
             kept.append(position)
-    return reasons
+    return reasons, bool(np.median(likeness[np.triu_indices(len(sensors), 1)]) > ALIKE)
 
 
 def _gram(steps: Array) -> Array:

@@ -9,9 +9,9 @@ import numpy as np
 from corrset.collection import Array, Collection, Note
 from corrset.errors import CorrsetError
 from corrset.readers.clock import format_times
-from corrset.sde import cleaning, redundancy
 from corrset.sde.options import ModelOptions
-from corrset.sde.sensors import Sensor, span_of
+from corrset.sde.sensors import cleaning, redundancy
+from corrset.sde.sensors.series import Sensor, span_of
 
 LEAST_READINGS = 10
 LEAST_MOVES = 3
@@ -23,6 +23,7 @@ CYCLE_SAMPLE = 5_000
 SHORT = f"read fewer than {LEAST_READINGS} times"
 STUCK = "stuck at one value, or nearly"
 SWITCH = "a switch or a setting, which only flips between a few values"
+KEPT_NEAR_COPIES = "series are nearly redundant copies of others, kept because most here are alike"
 RAMP = "a straight line in time"
 
 
@@ -46,30 +47,33 @@ def screen(
 ) -> Screened:
     """Set aside the sensors that say nothing of their own, and clean the rest."""
     set_aside = {sensor.name: reason for sensor in sensors if (reason := fault_of(sensor))}
-    switches = [s.name for s in sensors if s.name not in set_aside and _is_switch(s)]
+
+    def left(candidates: Sequence[Sensor]) -> list[Sensor]:
+        return [sensor for sensor in candidates if sensor.name not in set_aside]
+
+    switches = [sensor.name for sensor in left(sensors) if _is_switch(sensor)]
     # Where most sensors take few values, that is how the data are: ratings, say, or small counts.
-    if 2 * len(switches) < len(sensors) - len(set_aside):
+    if 2 * len(switches) < len(left(sensors)):
         set_aside |= dict.fromkeys(switches, SWITCH)
     if not keep_redundant:
-        set_aside |= redundancy.determined([s for s in sensors if s.name not in set_aside])
-        set_aside |= redundancy.near_copies([s for s in sensors if s.name not in set_aside])
-    kept, outliers, drifting = [], {}, []
-    for sensor in (sensor for sensor in sensors if sensor.name not in set_aside):
-        cleaned, count, drifts = _cleaned(sensor, options)
-        if fault_of(cleaned):
-            set_aside[sensor.name] = RAMP if drifts else STUCK
-            continue
-        kept.append(cleaned)
-        outliers |= {sensor.name: count} if count else {}
-        drifting += [sensor.name] * drifts
+        set_aside |= redundancy.determined(left(sensors))
+    cleaned = [cleaning.clean(sensor, options.keep_outliers) for sensor in left(sensors)]
+    set_aside |= {
+        c.sensor.name: RAMP if c.drifted else STUCK for c in cleaned if fault_of(c.sensor)
+    }
+    kept = left([c.sensor for c in cleaned])
     require_two(kept, set_aside, collection.name)
-    kept, cycle_notes = _handle_daily_cycle(collection, kept, options.remove_daily_cycle)
-    most_first = tuple(sorted(outliers, key=lambda name: -outliers[name]))
-    notes = [
-        Note("spike(s) or jump(s) were taken out", sum(outliers.values()), most_first),
-        Note("sensor(s) had a steady drift taken out", len(drifting), tuple(drifting)),
-    ]
-    return Screened(kept, set_aside, [note for note in notes if note.count] + cycle_notes)
+
+    kept, notes = _handle_daily_cycle(collection, kept, options.remove_daily_cycle)
+    if not keep_redundant:
+        # Cleaning moves twins apart, but only the cleaned sensors are free of their cycle.
+        near, alike = redundancy.near_copies(kept if options.remove_daily_cycle else left(sensors))
+        if alike:
+            notes.append(Note(KEPT_NEAR_COPIES, len(near), tuple(near)))
+        else:
+            set_aside |= near
+    notes = _cleaning_notes([c for c in cleaned if c.sensor.name not in set_aside]) + notes
+    return Screened(left(kept), set_aside, [note for note in notes if note.count != 0])
 
 
 def require_two(kept: Sequence[Sensor], set_aside: Mapping[str, str], place: str) -> None:
@@ -101,12 +105,14 @@ def _is_switch(sensor: Sensor) -> bool:
     return len(counts) <= SWITCH_LEVELS and counts[-3:].sum() > 0.75 * len(sensor.values)
 
 
-def _cleaned(sensor: Sensor, options: ModelOptions) -> tuple[Sensor, int, bool]:
-    """Drift is sought twice: it makes long gaps look like jumps, and a meter's reset hides it."""
-    level = cleaning.without_drift(sensor)
-    smooth, count = (level, 0) if options.keep_outliers else cleaning.without_outliers(level)
-    cleaned = cleaning.without_drift(smooth) if count else smooth
-    return cleaned, count, level is not sensor or cleaned is not smooth
+def _cleaning_notes(cleaned: Sequence[cleaning.Cleaned]) -> list[Note]:
+    spiky = sorted((c for c in cleaned if c.outliers), key=lambda c: -c.outliers)
+    outliers, names = sum(c.outliers for c in spiky), tuple(c.sensor.name for c in spiky)
+    drifted = tuple(c.sensor.name for c in cleaned if c.drifted)
+    return [
+        Note("spike(s) or jump(s) were taken out", outliers, names),
+        Note("sensor(s) had a steady drift taken out", len(drifted), drifted),
+    ]
 
 
 def _handle_daily_cycle(

@@ -10,14 +10,21 @@ import pandas as pd
 from corrset.collection import Collection, Note
 from corrset.progress import Progress
 from corrset.readers.clock import format_times
-from corrset.sde import cleaning, redundancy
-from corrset.sde.baseline import Baseline
-from corrset.sde.fitting import NOT_CONVERGED
-from corrset.sde.objective import prior_weight
+from corrset.sde.compare.baseline import Baseline
+from corrset.sde.fit.fitting import NOT_CONVERGED
+from corrset.sde.fit.objective import prior_weight
 from corrset.sde.options import ModelOptions
 from corrset.sde.results import Changes
-from corrset.sde.screening import SHORT, Screened, fault_of, require_two, screen, set_aside_notes
-from corrset.sde.sensors import Sensor, span_of
+from corrset.sde.sensors import cleaning, redundancy
+from corrset.sde.sensors.screening import (
+    SHORT,
+    Screened,
+    fault_of,
+    require_two,
+    screen,
+    set_aside_notes,
+)
+from corrset.sde.sensors.series import Sensor, span_of
 
 Span = tuple[float, float]
 

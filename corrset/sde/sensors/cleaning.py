@@ -3,14 +3,14 @@
 Values are edited and times are kept, so synchronous sensors stay synchronous.
 """
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from corrset.collection import Array
 from corrset.compute import kernel
-from corrset.sde.sensors import Sensor
+from corrset.sde.sensors.series import Sensor
 
 # In robust standard deviations: a step is capped at the first, and fades to nothing by the second.
 LARGEST_STEP = 5.0
@@ -22,6 +22,21 @@ DRIFT_Z = 4.0
 # A random walk seldom seems to revert this many times over its whole length.
 CLEAR_REVERSION = 25
 HARMONICS = 6
+
+
+@dataclass(frozen=True)
+class Cleaned:
+    sensor: Sensor
+    outliers: int
+    drifted: bool
+
+
+def clean(sensor: Sensor, keep_outliers: bool) -> Cleaned:
+    """Drift is sought twice: it makes long gaps look like jumps, and a meter's reset hides it."""
+    level = _without_drift(sensor)
+    smooth, outliers = (level, 0) if keep_outliers else _without_outliers(level)
+    cleaned = _without_drift(smooth) if outliers else smooth
+    return Cleaned(cleaned, outliers, level is not sensor or cleaned is not smooth)
 
 
 def moves(sensor: Sensor) -> Array:
@@ -50,7 +65,7 @@ def usual_steps(sensor: Sensor) -> Array:
     return np.asarray(usual * np.sqrt(np.maximum(gaps / lengths[-1], 1)))
 
 
-def without_outliers(sensor: Sensor) -> tuple[Sensor, int]:
+def _without_outliers(sensor: Sensor) -> tuple[Sensor, int]:
     """The sensor with spikes interpolated over and jumps closed up, and how many there were."""
     usual, times, values = usual_steps(sensor), sensor.times, sensor.values
     steps = np.diff(values)
@@ -67,7 +82,7 @@ def without_outliers(sensor: Sensor) -> tuple[Sensor, int]:
     if is_jump.any():
         kept = LARGEST_STEP * np.clip((WILD_STEP - sizes) / (WILD_STEP - LARGEST_STEP), 0, 1)
         excess = np.where(is_jump, steps - np.sign(steps) * kept * usual, 0)
-        persistence = _persistence(times, values, ~is_jump)
+        persistence = _persistence(values, ~is_jump) ** (np.diff(times) / sensor.usual_gap)
         values[1:] -= fading_sum(excess, persistence)
         if persistence.min() == 1:
             values[1:] -= np.cumsum(_leftover_shifts(values, np.flatnonzero(is_jump & (kept == 0))))
@@ -87,14 +102,12 @@ def _running_median(values: Array) -> Array:
     return np.sort(sliding_window_view(np.pad(values, 2, mode="edge"), 5), axis=1)[:, 2]
 
 
-def _persistence(times: Array, values: Array, is_ordinary: Array) -> Array:
-    """How much of a jump outlasts each gap: all of a lasting shift, less of a passing shock."""
-    gaps, steps, levels = np.diff(times), np.diff(values)[is_ordinary], values[:-1][is_ordinary]
+def _persistence(values: Array, is_ordinary: Array) -> float:
+    """How much of a jump outlasts a usual gap: all of a lasting shift, less of a passing shock."""
+    steps, levels = np.diff(values)[is_ordinary], values[:-1][is_ordinary]
     levels = levels - levels.mean()
     undone = -(steps @ levels) / (levels @ levels) if levels.any() else 0.0
-    if undone * len(steps) < CLEAR_REVERSION:
-        return np.ones_like(gaps)
-    return np.asarray(np.clip(1 - undone, 0, 1) ** (gaps / gaps.mean()))
+    return max(1 - undone, 0.0) if undone * len(steps) > CLEAR_REVERSION else 1.0
 
 
 def _leftover_shifts(values: Array, jumps: Array) -> Array:
@@ -127,7 +140,7 @@ def fading_sum(terms: Array, persistence: Array) -> Array:
     return terms
 
 
-def without_drift(sensor: Sensor) -> Sensor:
+def _without_drift(sensor: Sensor) -> Sensor:
     """Meters that only count up would all seem linked. Without clear drift, the sensor itself."""
     rise, elapsed = sensor.values[-1] - sensor.values[0], sensor.times - sensor.times[0]
     level = sensor.values - rise * elapsed / elapsed[-1]

@@ -8,10 +8,10 @@ from itertools import pairwise
 import numpy as np
 
 from corrset.collection import Array
-from corrset.sde import kalman
+from corrset.sde.likelihood import kalman
+from corrset.sde.likelihood.model import Model, Score, spread, spread_shortfall
 from corrset.sde.matrices import diagonalise, symmetric
-from corrset.sde.model import Model, Score, spread, spread_shortfall
-from corrset.sde.sensors import Sensor
+from corrset.sde.sensors.series import Sensor
 
 # Past this, the filter's gains are not kept but computed again, a stretch at a time.
 GAIN_BYTES = 200_000_000
@@ -23,7 +23,7 @@ def likelihood_of(sensors: Sequence[Sensor]) -> "Likelihood":
 
 
 class Likelihood(ABC):
-    """`sensors` names the sensor of each reading, in order of time."""
+    """Call it with a Model. `sensors` says whose each reading is, in order of time."""
 
     sensors: Array
 

@@ -7,9 +7,9 @@ from dataclasses import replace
 import numpy as np
 
 from corrset.collection import Array
+from corrset.sde.fit.objective import Objective, Point
+from corrset.sde.likelihood.model import Model
 from corrset.sde.matrices import is_positive_definite, symmetric
-from corrset.sde.model import Model
-from corrset.sde.objective import Objective, Point
 
 MOST_STEPS = 100
 MOST_HALVINGS = 12

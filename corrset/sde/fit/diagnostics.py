@@ -3,7 +3,7 @@
 import numpy as np
 
 from corrset.collection import Array
-from corrset.sde.objective import Objective, Point
+from corrset.sde.fit.objective import Objective, Point
 
 LEAST_RESIDUALS = 30
 RUN = 30

@@ -11,14 +11,14 @@ from scipy.special import ndtri
 
 from corrset.collection import Array
 from corrset.progress import Progress
-from corrset.sde.diagnostics import unsteadiness
-from corrset.sde.divergence import Behaviour, alarm_levels, divergences, usual_excess
-from corrset.sde.fitting import Fitting
+from corrset.sde.compare.divergence import Behaviour, alarm_levels, divergences, usual_excess
+from corrset.sde.fit.diagnostics import unsteadiness
+from corrset.sde.fit.fitting import Fitting
+from corrset.sde.fit.objective import Point
 from corrset.sde.matrices import partial_correlation_of
-from corrset.sde.objective import Point
 from corrset.sde.options import SparsityOptions
-from corrset.sde.screening import LEAST_READINGS, TooLittleDataError, fault_of
-from corrset.sde.sensors import Sensor
+from corrset.sde.sensors.screening import LEAST_READINGS, TooLittleDataError, fault_of
+from corrset.sde.sensors.series import Sensor
 
 PARTS = 4
 MARGIN = 1.4

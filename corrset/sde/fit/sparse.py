@@ -10,8 +10,8 @@ import numpy as np
 from scipy.special import ndtri
 
 from corrset.collection import Array
+from corrset.sde.fit.objective import Point
 from corrset.sde.matrices import correlation_of, symmetric
-from corrset.sde.objective import Point
 from corrset.sde.results import Network
 
 PENALTIES = np.geomspace(40, 2, 15)
@@ -31,6 +31,7 @@ class Approximation:
         self.information, self.centre = point.information, point.debiased()
         self.inflation, self.q = inflation, q
         self._origin, self._slope = point.precision, point.in_precision(point.slope)
+        # Each entry as it would be if it alone were free; at a dense fit, that is L̃ itself.
         self._sizes = np.abs(self._origin + self._slope / self.information.curvatures()) + 1e-100
         self._least_diagonal = 1 / point.model.covariance.diagonal()
         self._least_eigenvalue = np.linalg.eigvalsh(correlation_of(point.precision))[0] / 2
@@ -60,11 +61,8 @@ class Approximation:
     def price(self, precision: Array) -> float:
         """What BIC charges for a network's links."""
         inflations = self.inflation[np.triu(precision, 1) != 0]
-        return (
-            float(inflations.mean() * self._prices[: len(inflations)].sum())
-            if len(inflations)
-            else 0.0
-        )
+        links = len(inflations)
+        return float(inflations.sum() * self._prices[:links].sum() / max(links, 1))
 
     def _network(self, penalty: float, support: Array) -> Network:
         precision = self._definite(self._least_squares(support))
@@ -85,7 +83,7 @@ class Approximation:
     def _least_squares(self, support: Array) -> Array:
         kept = self.centre * support
         slope = self.information.times(self.centre - kept)
-        return kept + self.information.solve_on(support, slope, tolerance=1e-6)
+        return np.asarray(kept + self.information.solve_on(support, slope, tolerance=1e-6))
 
     def _definite(self, precision: Array) -> Array:
         """The quadratic knows no boundary: shrink the links until the matrix is definite."""

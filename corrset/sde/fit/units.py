@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 
 from corrset.collection import Array
-from corrset.sde.model import spread
-from corrset.sde.sensors import Sensor, span_of
+from corrset.sde.likelihood.model import spread
+from corrset.sde.sensors.series import Sensor, span_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,7 +21,7 @@ class Units:
     @classmethod
     def of(cls, sensors: Sequence[Sensor]) -> Self:
         steps = [np.abs(np.diff(sensor.values)).mean() for sensor in sensors]
-        return cls(np.array([_usual_gap(sensor) for sensor in sensors]), np.array(steps))
+        return cls(np.array([sensor.usual_gap for sensor in sensors]), np.array(steps))
 
     @property
     def time(self) -> float:
@@ -37,9 +37,3 @@ class Units:
     def of_precision(self, reversion: float) -> Array:
         """What turns a standardised model's precision matrix into Σ⁻¹ in the data's units."""
         return np.asarray(spread(reversion, 1.0) * self.time / np.outer(self.steps, self.steps))
-
-
-def _usual_gap(sensor: Sensor) -> float:
-    """The mean gap, with outages cut short."""
-    gaps = np.diff(sensor.times)
-    return float(np.minimum(gaps, 5 * np.quantile(gaps, 0.9)).mean())

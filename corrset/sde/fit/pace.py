@@ -9,10 +9,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from corrset.sde.cleaning import fading_sum
-from corrset.sde.model import spread
-from corrset.sde.sensors import Sensor
-from corrset.sde.start import fit_alone, moment_rates
+from corrset.sde.fit.start import fit_alone, moment_rates
+from corrset.sde.likelihood.model import spread
+from corrset.sde.sensors.cleaning import fading_sum
+from corrset.sde.sensors.series import Sensor
 
 # The share of a level that outlasts a gap must differ this much, and gain this much likelihood.
 LEAST_DIFFERENCE = 0.1
@@ -31,7 +31,7 @@ def at_one_pace(sensors: Sequence[Sensor], usual: float) -> list[Sensor]:
 
 def _at_pace(sensor: Sensor, common: float) -> Sensor:
     gaps = np.diff(sensor.times)
-    gap = float(gaps.mean())
+    gap = sensor.usual_gap
     rates = [
         r
         for r in moment_rates(sensor)

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from corrset.collection import Array
-from corrset.sde.likelihood import Synchronous
+from corrset.sde.fit.objective import Objective, Point
+from corrset.sde.likelihood.filters import Synchronous
 from corrset.sde.matrices import correlation_of, symmetric
-from corrset.sde.objective import Objective, Point
 
 MOST_STRETCHES = 48
 READINGS_A_STRETCH = 12
@@ -24,8 +24,8 @@ def calibration(objective: Objective, point: Point) -> float:
     if isinstance(objective.likelihood, Synchronous):
         return 1.0
     information = point.information
-    signs = symmetric(np.random.default_rng(0).normal(size=(size, size)))
-    probe = information.factor @ (signs / np.sqrt(information.weights)) @ information.factor.T
+    draws = symmetric(np.random.default_rng(0).normal(size=(size, size)))
+    probe = information.factor @ (draws / np.sqrt(information.weights)) @ information.factor.T
     np.fill_diagonal(probe, 0)
     rotated = information.basis.T @ probe @ information.basis
     length = PROBE_LENGTH / np.linalg.norm(rotated, 2)
@@ -77,4 +77,4 @@ def _overlap(sensors: Array, size: int, count: int) -> Array:
     read = read.reshape(size, count)
     serving = np.maximum.accumulate(read, axis=1) & np.maximum.accumulate(read[:, ::-1], 1)[:, ::-1]
     shares = serving / np.sqrt(serving.sum(axis=1, keepdims=True))
-    return np.maximum(shares @ shares.T, 1e-3)
+    return np.asarray(np.maximum(shares @ shares.T, 1e-3))

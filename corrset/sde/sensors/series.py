@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -23,6 +24,12 @@ class Sensor:
     name: str
     times: Array
     values: Array
+
+    @cached_property
+    def usual_gap(self) -> float:
+        """The mean gap, with outages cut short."""
+        gaps = np.diff(self.times)
+        return float(np.minimum(gaps, 5 * np.quantile(gaps, 0.9)).mean())
 
     def during(self, start: float, end: float) -> Self:
         """The readings from `start` up to, but without, `end`."""

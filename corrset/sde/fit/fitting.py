@@ -8,17 +8,17 @@ import numpy as np
 
 from corrset.collection import Array, Note
 from corrset.progress import Progress
-from corrset.sde import diagnostics, uncertainty
+from corrset.sde.fit import diagnostics, uncertainty
+from corrset.sde.fit.objective import Objective, Point
+from corrset.sde.fit.optimise import maximise
+from corrset.sde.fit.pace import at_one_pace
+from corrset.sde.fit.sparse import Approximation
+from corrset.sde.fit.start import unlinked_model
+from corrset.sde.fit.units import Units
 from corrset.sde.matrices import symmetric
-from corrset.sde.objective import Objective, Point
-from corrset.sde.optimise import maximise
 from corrset.sde.options import SparsityOptions
-from corrset.sde.pace import at_one_pace
 from corrset.sde.results import Network
-from corrset.sde.sensors import Sensor
-from corrset.sde.sparse import Approximation
-from corrset.sde.start import unlinked_model
-from corrset.sde.units import Units
+from corrset.sde.sensors.series import Sensor
 
 USUAL_STEPS = 20
 FEW_READINGS = 50

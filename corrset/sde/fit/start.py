@@ -6,8 +6,8 @@ import numpy as np
 
 from corrset.collection import Array
 from corrset.compute import kernel
-from corrset.sde.model import Model, spread
-from corrset.sde.sensors import Sensor
+from corrset.sde.likelihood.model import Model, spread
+from corrset.sde.sensors.series import Sensor
 
 # The candidates for a sensor's noise variance, over the variance of its move in unit time.
 NOISE_RATIOS = np.geomspace(1e-5, 300, 24)
@@ -34,8 +34,7 @@ def moment_rates(sensor: Sensor) -> Array:
     values = sensor.values
     lagged = np.array([values[lag:] @ values[: len(values) - lag] for lag in range(3)])
     kept = lagged[1:] / np.maximum(lagged[:-1], 0.1 * lagged[0])
-    gap = np.ptp(sensor.times) / len(values)
-    return np.asarray(-np.log(np.clip(kept, 0.02, 1 - 1 / len(values))) / gap)
+    return np.asarray(-np.log(np.clip(kept, 0.02, 1 - 1 / len(values))) / sensor.usual_gap)
 
 
 def fit_alone(sensor: Sensor, rate: float) -> tuple[float, float, float]:

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from corrset.collection import Array
-from corrset.sde.information import Information
-from corrset.sde.likelihood import likelihood_of
+from corrset.sde.likelihood.filters import likelihood_of
+from corrset.sde.likelihood.information import Information
+from corrset.sde.likelihood.model import Model, Score
 from corrset.sde.matrices import symmetric
-from corrset.sde.model import Model, Score
-from corrset.sde.sensors import Sensor
+from corrset.sde.sensors.series import Sensor
 
 PSEUDO_READINGS_A_SENSOR = 0.1
 SCARCE_READINGS_A_SENSOR = 20

@@ -1,0 +1,1 @@
+"""How later periods differ from a first one."""

@@ -1,0 +1,1 @@
+"""From sensors to a network; fitting.py holds the steps in order."""

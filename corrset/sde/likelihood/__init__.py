@@ -1,0 +1,1 @@
+"""The model, its exact likelihood and gradient, and its Fisher information."""
