@@ -1,6 +1,7 @@
 """NumPy's files. Nothing in them is ever unpickled."""
 
 from dataclasses import replace
+from zipfile import ZipFile
 
 import numpy as np
 import pandas as pd
@@ -26,8 +27,9 @@ def read_npy(source: Source, options: ReadOptions) -> Collection | Table:
 def read_npz(source: Source, options: ReadOptions) -> Collection:
     """The 2-D array, with the arrays that have one entry a series as its ids and metadata."""
     with source.path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as saved:
+        assert saved.zip is not None
         check_zip(saved.zip)
-        shapes = {name: shape for name in saved.files if (shape := _shape(saved, name))}
+        shapes = {name: shape for name in saved.files if (shape := _shape(saved.zip, name))}
         matrices = [name for name, shape in shapes.items() if len(shape) > 1]
         if not matrices:
             raise CorrsetError(f"it has no 2-D array of numbers, only {listed(saved.files, 20)}.")
@@ -54,9 +56,9 @@ def read_npz(source: Source, options: ReadOptions) -> Collection:
     return replace(found, name=source.stem, understood=f"{found.understood}. {said}")
 
 
-def _shape(saved: np.lib.npyio.NpzFile, name: str) -> tuple[int, ...]:
+def _shape(archive: ZipFile, name: str) -> tuple[int, ...]:
     """An array's shape, from its header alone; empty for one that only a pickle could hold."""
-    with saved.zip.open(f"{name}.npy") as file:
+    with archive.open(f"{name}.npy") as file:
         is_first_version = np.lib.format.read_magic(file) == (1, 0)
         headers = (np.lib.format.read_array_header_2_0, np.lib.format.read_array_header_1_0)
         shape, _, dtype = headers[is_first_version](file)

@@ -14,9 +14,11 @@ from corrset.errors import CorrsetError
 
 Kind = Literal["gap", "number", "date", "text"]
 
-GAPS = ("", "nan", "na", "n/a", "#n/a", "null", "none", "?", "-", "--", "—", ".", "nat")
-GAPS += ("unavailable", "unknown", "undefined", "no data", "missing", "inf", "-inf")
-GAPS += ("#value!", "#div/0!", "#ref!", "#num!", "#name?", "#null!")
+GAPS = (
+    "", "nan", "na", "n/a", "#n/a", "null", "none", "?", "-", "--", "—", ".", "nat",
+    "unavailable", "unknown", "undefined", "no data", "missing", "inf", "-inf", "#value!",
+    "#div/0!", "#ref!", "#num!", "#name?", "#null!",
+)  # fmt: skip
 SWITCHES = {"on": "1", "true": "1", "off": "0", "false": "0"}
 # These patterns are run by both Python and Arrow.
 NUMBER = (

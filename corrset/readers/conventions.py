@@ -24,13 +24,14 @@ IDS = STAR_IDS + _names(
 DAY_COUNTS = _names("hjd bjd jd mjd hmjd bmjd btjd bkjd")
 TIMES = DAY_COUNTS + _names(
     "time timestamp datetime date_time time_stamp last_changed last_updated date datum zeit "
-    "zeitstempel fecha ds ts t dt epoch unix unixtime seconds day week month quarter year step"
+    "zeitstempel fecha ds ts t dt epoch unix unixtime seconds day week month quarter year step "
+    "elapsed sample cycle frame"
 )
 TIME_WORDS = frozenset({*DAY_COUNTS, "time", "timestamp", "datetime", "date", "unix"})
 MAGNITUDES = _names("mag magnitude magpsf psfmag vmag")
 FLUXES = _names("pdcsap_flux flux sap_flux psfflux")
-PRICES = _names("adj_close adjusted_close close price last")
-VALUES = _names("value values val state reading wert valor valeur y")
+PRICES = _names("adj_close adjusted_close close close_last price last")
+VALUES = _names("value values val state reading wert valor valeur")
 ERRORS = _names("err error errors sigma uncertainty dy sigmapsf")
 ERROR_PATTERNS = _names("{}_err {}err {}_error e_{} err_{} d{} {}_unc {}_sigma")
 BANDS = _names("band filter filtercode passband phot_filter filt fid")
@@ -39,7 +40,7 @@ PERIODS = _names("period p per period_days pf p1")
 # Columns that describe readings. They are neither series nor the names of series.
 ANNOTATIONS = _names(
     "anomaly is_anomaly changepoint label class fault attack status quality flag flags unit units "
-    "comment comments note notes remark remarks index result table"
+    "comment comments note notes remark remarks index result table weekday dow season"
 )
 
 

@@ -30,8 +30,8 @@ class Header:
 def find_header(rows: list[Row]) -> Header:
     """The header of a grid, from its first rows. The last of them show what data look like."""
     filled = [place for place, row in enumerate(rows) if any(row)]
-    data = [rows[place] for place in filled if not rows[place][0].startswith("#")]
-    data = data or [rows[place] for place in filled]
+    data = [rows[place] for place in filled]
+    data = [row for row in data if row[0][:1] != "#" or "number" in _kinds(row[1:3])] or data
     body = data[len(data) // 2 :][-BODY_ROWS:]
     if not body:
         return Header([], len(rows), 0)
@@ -72,7 +72,7 @@ def _count(row: Row) -> int:
     return len(row) - row.count("")
 
 
-def _is_caption(row: Row, usual: dict[int, str]) -> bool:
+def _is_caption(row: Row, usual: dict[int, Kind]) -> bool:
     """Whether a row has words where the data have numbers or dates."""
     if not usual:
         return True
@@ -90,13 +90,16 @@ def _is_caption(row: Row, usual: dict[int, str]) -> bool:
     words = found.count("text")
     names_time = found[0] == "text" and (len(found) < 3 or key(row[min(usual)]) in KNOWN_NAMES)
     dates_as_names = found.count("other") > 2 and "date" in _kinds(row)[1:]
-    no_date = "date" in usual.values() and "date" not in found and words > 0
-    return words > len(found) / 2 or names_time or dates_as_names or no_date
+    if "date" in usual.values():
+        return dates_as_names or (words > 0 and "date" not in found)
+    return words > len(found) / 2 or names_time or dates_as_names
 
 
 def _is_axis(row: Row, following: Row) -> bool:
     """Whether a row of numbers names the columns, as 0, 1, 2 or 2020, 2021, 2022 do."""
     numbers = [cell for cell in row[:COLUMNS_SAMPLED] if kind_of_cell(cell) == "number"]
+    if row[0] == "" and _has_date(following):
+        return _count(row) == len(following) - 1
     if key(row[0]) in KNOWN_NAMES and len(numbers) > 1:
         return key(following[0]) not in KNOWN_NAMES and _counts_up(row[-2:])
     if not _counts_up(numbers) or _counts_up(following[-3:]):
@@ -113,7 +116,7 @@ def _counts_up(cells: Row) -> bool:
     return whole and all(int(after) - int(before) == 1 for before, after in pairwise(cells))
 
 
-def _is_header(row: Row, usual: dict[int, str]) -> bool:
+def _is_header(row: Row, usual: dict[int, Kind]) -> bool:
     return key(row[0]) in KNOWN_NAMES and _is_caption(row, usual)
 
 

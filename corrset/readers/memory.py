@@ -40,7 +40,7 @@ def as_collection(data: Any, **options: Any) -> Collection:
 
 def _as_array(data: Any) -> Array:
     if isinstance(data, np.ma.MaskedArray):
-        return np.asarray(data.astype(np.float64).filled(np.nan))
+        return np.where(np.ma.getmaskarray(data), np.nan, data.data)
     if isinstance(data, list | tuple) and data and all(np.ndim(row) == 1 for row in data):
         lengths = list(map(len, data))
         limits.PADDING.check(max(lengths) * len(data) - sum(lengths), "the rows")
@@ -48,4 +48,4 @@ def _as_array(data: Any) -> Array:
         for row, values in zip(rows, data, strict=True):
             row[: len(values)] = values
         return rows
-    return np.asanyarray(data)
+    return data if isinstance(data, np.memmap) else np.asarray(data)

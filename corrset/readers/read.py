@@ -1,6 +1,7 @@
 """Open files, folders and archives as one Collection."""
 
 import os
+import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -90,8 +91,9 @@ def _sources(paths: list[Path], unpacker: Unpacker) -> list[Source]:
         found += [(folder.as_posix(), source) for source in inside]
     if len({source.name for _, source in found}) < len(found):
         found = [(folder, replace(s, name=f"{folder}/{s.name}")) for folder, s in found]
-    shared = os.path.commonprefix([source.name for _, source in found]).rpartition("/")[0]
-    shared = shared.partition("=")[0].rpartition("/")[0] if "=" in shared else shared
+    # Folders such as band=g hold data, so they stay in the name.
+    shared = posixpath.commonpath([posixpath.dirname(s.name.partition("=")[0]) for _, s in found])
+    shared = shared.rstrip("/")
     return [replace(s, name=s.name.removeprefix(f"{shared}/")) for _, s in found]
 
 

@@ -20,6 +20,7 @@ DATE_PARTS = ("year", "month", "day", "hour", "minute", "second")
 MAGNITUDE_RANGE = (-2, 29.9)
 ROWS_SAMPLED = 200_000
 MOST_BANDS = 12
+BAND_MAGNITUDE = r"[a-z]{1,2}_?mag|mag_?[a-z]{1,2}"
 CLOSE = r"(?i)^(?:(.+?)[/._ ])??((?:adj[._ ]?)?close)(?:[/._ ](.+))?$"
 
 
@@ -64,7 +65,7 @@ def time_columns(table: Table, options: ReadOptions) -> list[str]:
         days = [name for name in best if name not in hours]
         is_whole = days and re.search(r":(?!00:00$|00$)", _first(table.frame[days[0]]))
         return days[:1] if is_whole else days[:1] + hours[:1]
-    # A short name such as "t" or "time_in_use" may as well be a measurement, unless it runs forward.
+    # A name such as "t" or "time_in_use" may be a measurement, unless it runs forward.
     for name in [*named(table.names, names.TIMES), *worded]:
         if key(name) in names.TIME_WORDS or (name in numeric and _runs_forward(table, name)):
             return [name]
@@ -168,7 +169,9 @@ def _values(table: Table, time: list[str], options: ReadOptions) -> Roles:
 
 def bookkeeping(table: Table) -> set[str]:
     """Numeric columns that are no series: labels, row numbers, and further spellings of time."""
-    found = set(named(table.names, (*names.ANNOTATIONS, "id", *names.TIME_WORDS)))
+    labels = named(table.holding("number", "gap"), (*names.ANNOTATIONS, "id"))
+    found = {name for name in labels if not (table.numbers(name) % 1 > 0).any()}
+    found |= {*named(table.names, names.TIME_WORDS)}
     first = table.names[0]
     if table.kinds[first] == "number" and (key(first) in ("column_1", "unnamed_0", "no", "")):
         found |= {first} if (np.diff(table.numbers(first)) > 0).mean() > 0.9 else set()
@@ -177,6 +180,8 @@ def bookkeeping(table: Table) -> set[str]:
 
 def _closes(columns: list[str]) -> dict[str, str]:
     """The closing prices of a price table, each with its ticker if the name holds one."""
+    if len(named(columns, ("open", "high", "low"))) == 3:
+        return dict.fromkeys(named(columns, names.PRICES)[:1], "")
     matches = [match for name in columns if (match := re.match(CLOSE, name))]
     words = {word for name in columns for word in key(name).split("_")} if matches else set()
     if not ({"high", "low"} <= words or {"volume"} <= words or len(matches) == len(columns)):
@@ -191,7 +196,10 @@ def _photometry(
     """The roles in a light curve, or None if the table is not one."""
     if not table.headed and not chosen:
         return _unnamed_photometry(table, time)
-    magnitudes = [name for name in named(numeric, names.MAGNITUDES) if _magnitudes(table, name)]
+    by_band = [
+        n for n in numeric[:100] if re.fullmatch(BAND_MAGNITUDE, key(n)) and _error(numeric, n)
+    ]
+    magnitudes = [n for n in named(numeric, names.MAGNITUDES) or by_band if _magnitudes(table, n)]
     value = chosen or [*magnitudes, *named(numeric, names.FLUXES)][:1]
     if options.quantity in ("magnitude", "flux"):
         value = value or named(numeric, names.VALUES)[:1]
@@ -199,8 +207,7 @@ def _photometry(
         return None
     if len(value) != 1:
         return None
-    spelled = [pattern.format(key(value[0])) for pattern in names.ERROR_PATTERNS]
-    error = (*named(numeric, [*spelled, *names.ERRORS]), None)[0]
+    error = (*_error(numeric, value[0]), *named(numeric, names.ERRORS), None)[0]
     band = (*named(table.names, names.BANDS), None)[0]
     is_alone = len(set(numeric) - {*value, *named(numeric, names.IDS)} - bookkeeping(table)) == 0
     in_days = table.kinds[time[0]] == "number" and not is_unix_time(table.numbers(time[0]))
@@ -208,7 +215,13 @@ def _photometry(
     if not (evident or (error and band) or (in_days and (error or band or is_alone))):
         return None
     quantity = "flux" if "flux" in key(value[0]) else "magnitude"
-    return Roles("", time, {value[0]: ""}, error=error, band=band, quantity=quantity)
+    others = by_band[1:] if value == by_band[:1] and not chosen else []
+    more = [[time[0], name, *_error(numeric, name)] for name in others]
+    return Roles("", time, {value[0]: ""}, [], error, band, quantity, more)
+
+
+def _error(columns: list[str], value: str) -> list[str]:
+    return named(columns, [pattern.format(key(value)) for pattern in names.ERROR_PATTERNS])[:1]
 
 
 def _magnitudes(table: Table, name: str) -> bool:
@@ -262,7 +275,8 @@ def _ids(table: Table, roles: Roles, options: ReadOptions) -> list[str]:
     if options.id:
         return table.chosen("id", options.id)
     taken = {*roles.time, roles.error, roles.band, *named(table.names, names.ANNOTATIONS)}
-    taken |= {*table.chosen("value", options.value), *named(table.names, names.VALUES)}
+    taken |= {*table.chosen("value", options.value), *named(roles.values, names.VALUES)}
+    taken |= {*named(table.names, names.TIMES)}
     free = [name for name in table.names if name not in taken and table.kinds[name] != "gap"]
     called = named(free, names.IDS) + [name for name in free[:50] if key(name).endswith("_id")]
     called = [name for name in called if _is_label(table, name)]
@@ -274,6 +288,8 @@ def _ids(table: Table, roles: Roles, options: ReadOptions) -> list[str]:
 
     ids = called[:1]
     others = [name for name in dict.fromkeys(called[1:] + worded) if name not in ids][:20]
+    if not ids and not others:
+        return _numbered_ids(table, roles.time, [n for n in free if n in roles.values][:-1][:3])
     if not others:
         return ids
     sample = table.frame.iloc[:ROWS_SAMPLED].assign(**{"": table.file_of_row[:ROWS_SAMPLED]})
@@ -294,6 +310,17 @@ def _ids(table: Table, roles: Roles, options: ReadOptions) -> list[str]:
             ids.append(name)
     varying = [name for name in ids if table.frame[name].nunique() > 1]
     return varying or ids[:1]
+
+
+def _numbered_ids(table: Table, time: list[str], candidates: list[str]) -> list[str]:
+    """A column of whole numbers, such as a shop's, that all come round at every time."""
+    sample = table.frame.iloc[: min(ROWS_SAMPLED, table.sizes[0])]
+    per_time = len(sample) / len(sample.drop_duplicates(time)) if candidates else 1
+    for name in candidates if per_time >= 1.5 and len(sample) >= 6 else []:
+        is_few = _is_label(table, name) and sample[name].nunique() <= 2 * per_time
+        if is_few and sample.duplicated([*time, name]).mean() < 0.01:
+            return [name]
+    return []
 
 
 def _takes_turns(column: pd.Series) -> bool:

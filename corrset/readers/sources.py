@@ -23,9 +23,11 @@ COMPRESSIONS: dict[str, Callable[[Path], Any]] = {
 }
 ARCHIVE = re.compile(r"(?i)\.(zip|tgz|tar(\.gz|\.bz2|\.xz)?)$")
 # In order of preference, for a folder that holds the same data in several formats.
-DATA_SUFFIXES = (".npy", ".npz", ".parquet", ".pq", ".feather", ".fits", ".fit", ".ecsv", ".tsv")
-DATA_SUFFIXES += (".csv", ".ts", ".txt", ".dat", ".arff", ".vot", ".votable", ".xml", ".xlsx")
-DATA_SUFFIXES += (".xlsm", ".xls", ".xlsb", ".ods", ".lc", "")
+DATA_SUFFIXES = (
+    ".npy", ".npz", ".parquet", ".pq", ".feather", ".fits", ".fit", ".ecsv", ".tsv", ".csv",
+    ".ts", ".txt", ".dat", ".arff", ".vot", ".votable", ".xml", ".xlsx", ".xlsm", ".xls",
+    ".xlsb", ".ods", ".lc", "",
+)  # fmt: skip
 NOT_DATA = re.compile(
     r"(?i)(^|/)(\.[^/]|__MACOSX/|~\$|_(SUCCESS|(common_)?metadata|committed|started))"
     r"|(^|/)\d*(readme|licen[cs]e|copying|changelog|citation|notice|thumbs\.db|desktop\.ini)[^/]*$"
@@ -88,7 +90,7 @@ class Unpacker:
         return found
 
     def _opened(self, sources: list[Source], depth: int) -> list[Source]:
-        """Loose files, or if there are none the archives' files: one beside them is their origin."""
+        """The loose files or, failing them, the archives'. One beside data is its origin."""
         archives = [source for source in sources if ARCHIVE.search(source.name)]
         loose = [source for source in sources if not ARCHIVE.search(source.name)]
         if depth == 0 or any(not is_catalog_name(source.name) for source in loose):

@@ -40,8 +40,9 @@ class Table:
     def of(cls, frame: pd.DataFrame, file: str, decimal: str | None = None) -> Self:
         """The table of a DataFrame, whose index becomes columns unless it only counts the rows."""
         index = frame.index
-        if any(index.names) or index.dtype.kind not in "iu":
-            is_time = index.dtype.kind == "f" and index.is_monotonic_increasing
+        counts_rows = index.dtype.kind in "iu" and not index.min() > limits.SERIES.maximum
+        if any(index.names) or not counts_rows:
+            is_time = index.dtype.kind in "iuf" and index.is_monotonic_increasing
             names = [name or ("time" if is_time else "") for name in index.names]
             frame = frame.reset_index(names=names, allow_duplicates=True)
         names = [
@@ -124,6 +125,8 @@ class Table:
         if all(isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in set(part.dtypes)):
             values = part.to_numpy()
             return np.asarray(values if values.dtype.kind == "f" else values.astype(np.float64))
+        if len(names) == 1:
+            return self.numbers(names[0])[:, None]
         return np.array([self.numbers(name) for name in names]).T
 
     def gaps_note(self, names: Iterable[str]) -> Note:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -22,8 +23,10 @@ from corrset.readers.table import Table, distinct_names
 from corrset.readers.text import WHITESPACE, Text
 
 BLOCK_BYTES = 1 << 20
+LONG_LINE_BYTES = 500
 # Up to this width every column stays text until its role is known, so that no id loses a digit.
 NARROW = 16
+FRACTION = re.compile(rb" *[-+]?\d*\.\d+([eE][-+]?\d+)?[\s,;|]")
 PLAIN_NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 GAP_SPELLINGS = pa.array(sorted({*GAPS, *map(str.upper, GAPS), *map(str.title, GAPS), "NaN"}))
 
@@ -44,10 +47,12 @@ def tabulate(texts: Sequence[Text], options: ReadOptions) -> Table:
     """The table of texts that have the same `shape`."""
     first = texts[0]
     wanted = {*IDS, *CLASSES, *map(key, (options.id or "").split(","))}
-    kept = {0, *(place for place, name in enumerate(first.names) if key(name) in wanted)}
+    kept = {place for place, name in enumerate(first.names) if key(name) in wanted}
+    if not FRACTION.match(first.content, first.start):
+        kept.add(0)
     as_text = None if first.width <= NARROW or options.decimal == "comma" else kept
     while True:
-        size = BLOCK_BYTES + (len(as_text) if as_text else first.width) * 16_000
+        size = BLOCK_BYTES + (first.width if as_text is None else len(as_text)) * 16_000
         spans = [(place, span) for place, text in enumerate(texts) for span in _spans(text, size)]
         with ThreadPoolExecutor(pa.cpu_count()) as pool:
             parse = partial(_parse, as_text=as_text)
@@ -99,38 +104,51 @@ def _spans(text: Text, size: int) -> Iterator[slice]:
 
 def _cells(block: bytes, delimiter: str) -> tuple[pa.Array, Array]:
     """All the cells of some lines, trimmed, and the number of cells in each line."""
-    padding = f" \t{delimiter}".encode()
-    lines = [line for line in block.split(b"\n") if line[:1] not in padding or line.strip(padding)]
-    strings = pa.array(lines, pa.large_binary()).view(pa.large_string())
-    if delimiter == WHITESPACE:
-        rows = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(strings))
+    block = block.rstrip(b"\n")
+    if block.find(b"\n", 0, LONG_LINE_BYTES) < 0:  # Python finds a few far line ends sooner.
+        lines = pa.array(block.split(b"\n"), pa.large_binary())
     else:
-        rows = pc.split_pattern(strings, delimiter)
+        lines = pc.split_pattern(pa.array([block], pa.large_binary()), "\n").flatten()
+    lines = lines.view(pa.large_string())
+    if delimiter == WHITESPACE:
+        rows = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(lines))
+    else:
+        rows = pc.split_pattern(lines, delimiter)
     cells = rows.flatten()
-    if b'"' in block:
+    if delimiter != WHITESPACE and any(
+        pad in block for pad in {b" ", b"\t"} - {delimiter.encode()}
+    ):
         cells = pc.ascii_trim_whitespace(cells)
-        if pc.any(pc.not_equal(pc.bit_wise_and(pc.count_substring(cells, '"'), 1), 0)).as_py():
-            text = io.StringIO(b"\n".join(line.strip(b" ") for line in lines).decode())
-            quoted = csv.reader(text, delimiter=delimiter, skipinitialspace=True)
-            rows = pa.array(list(quoted), pa.list_(pa.large_string()))
-            cells = rows.flatten()
-        else:
-            cells = pc.replace_substring_regex(cells, r'^=?"(.*)"$', r"\1")
-            cells = pc.replace_substring(cells, '""', '"')
-    if delimiter != WHITESPACE and (b" " in block or delimiter != "\t" and b"\t" in block):
-        cells = pc.ascii_trim_whitespace(cells)
-    return cells, np.diff(rows.offsets)
+    if b'"' not in block:
+        return cells, np.diff(rows.offsets)
+    if not (pc.count_substring(cells, '"').to_numpy() % 2).any():
+        return _unquoted(cells), np.diff(rows.offsets)
+    # Some quotes hold a delimiter or a line break.
+    text = io.StringIO(re.sub(rb"(?m)^ +| +$", b"", block).decode())
+    quoted = filter(None, csv.reader(text, delimiter=delimiter, skipinitialspace=True))
+    rows = pa.array(list(quoted), pa.list_(pa.large_string()))
+    return pc.ascii_trim_whitespace(rows.flatten()), np.diff(rows.offsets)
+
+
+def _unquoted(cells: pa.Array) -> pa.Array:
+    """The cells without their quotes, or the ="007" by which a spreadsheet keeps an id as text."""
+    return pc.replace_substring(pc.replace_substring_regex(cells, '^=?"(.*)"$', r"\1"), '""', '"')
+
+
+def _without_blank_rows(cells: pa.Array, counts: Array) -> tuple[pa.Array, Array, Array]:
+    """The cells and counts of the rows that hold something, and which of those cells do."""
+    filled = pc.binary_length(cells).to_numpy() > 0
+    if filled.all():
+        return cells, counts, filled
+    kept_rows = np.logical_or.reduceat(filled, np.cumsum(counts) - counts)
+    kept = np.repeat(kept_rows, counts)
+    return cells.filter(kept), counts[kept_rows], filled[kept]
 
 
 def _parse(text: Text, span: slice, as_text: set[int] | None) -> _Block:
-    cells, counts = _cells(text.content[span], text.delimiter)
+    cells, counts, filled = _without_blank_rows(*_cells(text.content[span], text.delimiter))
     width, starts = int(counts.max(initial=0)), np.cumsum(counts) - counts
     _check_shape(len(counts), width, len(cells))
-    filled = (
-        np.diff(np.frombuffer(cells.buffers()[1], np.int64, len(cells) + 1)) > 0
-        if len(cells)
-        else np.zeros(0, bool)
-    )
     texts = {}
     for column in range(width) if as_text is None else (c for c in as_text if c < width):
         places = np.minimum(starts + column, len(cells) - 1)
@@ -183,5 +201,5 @@ def _frame(blocks: list[_Block], width: int, as_text: set[int] | None) -> pd.Dat
         present, rows = plain[plain < block.width], numbers[end - block.size : end]
         block.numbers.take(present, axis=1, out=rows[:, : len(present)], mode="clip")
         rows[:, len(present) :] = np.nan
-    parts = [pd.DataFrame(texts), pd.DataFrame(numbers, columns=plain, copy=False)]
-    return pd.concat(parts, axis=1)[list(range(width))]
+    frame = pd.DataFrame(numbers, columns=plain, copy=False)
+    return pd.concat([pd.DataFrame(texts), frame], axis=1)[list(range(width))] if texts else frame

@@ -18,6 +18,7 @@ SAMPLED_LINE_BYTES = 2_000
 ENCODINGS = ["utf_32", "utf_16", "cp1252", "cp932", "cp1251"]
 # A line, which goes on past a line break within a quoted cell.
 LINE = re.compile(rb'(?=[\s\S])(?:[^\n"]++|(?<![^,;\t\n])"[^"]{0,500}+"|")*+\n?')
+DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+([eE][-+]?\d+)?")
 INFLUX_TABLE = re.compile(rb"\n\s*\n(?=#(?:group|datatype),)")
 
 
@@ -59,10 +60,14 @@ def _likeliest_encoding(content: bytes) -> str:
     from charset_normalizer import from_bytes
 
     matches = from_bytes(content, cp_isolation=ENCODINGS)
-    fitting = [name for match in matches for name in match.could_be_from_charset]
+    fitting = [
+        (round(match.chaos, 2), ENCODINGS.index(name))
+        for match in matches
+        for name in match.could_be_from_charset
+    ]
     if not fitting:
         raise CorrsetError("this is not text, or needs another --encoding.")
-    return min(fitting, key=ENCODINGS.index)
+    return ENCODINGS[min(fitting)[1]]
 
 
 def scan(content: bytes, file: str, delimiter: str | None = None) -> list[Text]:
@@ -114,12 +119,12 @@ def _scan(content: bytes, file: str, delimiter: str | None) -> Text:
 
 
 def _split(line: str, delimiter: str) -> list[str]:
-    if delimiter == WHITESPACE:
-        line = " ".join(line.removeprefix("#").split())
-    cells = line.split(delimiter)
     if '"' in line:
-        cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-    return [cell.strip().replace("\n", " ") for cell in cells]
+        cells = next(csv.reader([line.strip(" ")], delimiter=delimiter, skipinitialspace=True))
+        return [cell.strip().replace("\n", " ") for cell in cells]
+    if delimiter == WHITESPACE:
+        return line.removeprefix("#").split() or [""]
+    return list(map(str.strip, line.split(delimiter)))
 
 
 def _delimiter(lines: list[str]) -> str:
@@ -144,9 +149,12 @@ def _delimiter(lines: list[str]) -> str:
 
 
 def _decimal_commas(lines: list[str]) -> bool:
-    """Whether every comma lies within a number that stands between spaces."""
-    cells = [cell for line in lines for cell in line.split()[:-1] or line.split() if "," in cell]
-    return bool(cells) and all(re.fullmatch(r"[-+]?\d+,\d+([eE][-+]?\d+)?", cell) for cell in cells)
+    """Whether spaces part the lines into numbers and dates, with every comma inside a number."""
+    cells = [cell for line in lines for cell in line.split()]
+    return all(
+        DECIMAL_COMMA.fullmatch(cell) if "," in cell else kind_of_cell(cell) != "text"
+        for cell in cells
+    )
 
 
 def _before_totals(content: bytes, delimiter: str) -> tuple[int, int]:

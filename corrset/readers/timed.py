@@ -140,18 +140,21 @@ def _from_bands_side_by_side(table: Table, roles: Roles, options: ReadOptions) -
     triples = [[*roles.time, *roles.values, roles.error], *roles.more_bands]
     bands = [
         from_timed(
-            table, Roles("single", [time], {value: ""}, [], error, None, roles.quantity), options
+            table,
+            replace(roles, time=[time], values={value: ""}, error=error, more_bands=[]),
+            options,
         )
         for time, value, error in triples
     ]
     numbers = np.repeat(np.arange(len(bands)), len(table))
+    names = [value if table.headed else str(n) for n, (_, value, _) in enumerate(triples, 1)]
     return replace(
         bands[0],
         series=np.concatenate([band.series for band in bands]),
         times=np.concatenate([band.times for band in bands]),
         values=np.concatenate([band.values for band in bands]),
         errors=np.concatenate([band.errors for band in bands]),
-        bands=pd.Categorical.from_codes(numbers, [str(n + 1) for n in range(len(bands))]),
+        bands=pd.Categorical.from_codes(numbers, names),
         understood=describe_roles(table, roles),
         notes=tuple(note for band in bands for note in band.notes),
     )

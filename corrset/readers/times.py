@@ -39,8 +39,10 @@ ZONE_HOURS |= {
     "PST": -8,
 }
 # Between them, these zones repeat the hours that most clocks repeat.
-SUMMER_TIME_ZONES = ("Europe/Berlin", "Europe/London", "Europe/Athens", "America/New_York")
-SUMMER_TIME_ZONES += ("Australia/Sydney", "Pacific/Auckland")
+SUMMER_TIME_ZONES = (
+    "Europe/Berlin", "Europe/London", "Europe/Athens", "America/New_York",
+    "Australia/Sydney", "Pacific/Auckland",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -136,6 +138,7 @@ def _parse_dates(column: pd.Series, options: ReadOptions) -> tuple[Array, Array]
     text = text.str.replace(r"(?:UTC|GMT)([-+]\d\d)", r"\1", regex=True)
     for name in set(text.str.replace(r"^.* ", "", regex=True).unique()) & set(ZONE_HOURS):
         text = text.str.replace(f" {name}$", f"{ZONE_HOURS[name]:+03d}:00", regex=True)
+    text = text.str.replace(r"^([A-Za-z]{3})-(\d\d)$", r"01-\1-\2", regex=True)  # Excel's Jan-24
     text = _year_first(text, options.date_order, str(column.name))
     seconds = _seconds(_to_datetime(text))
     return np.append(seconds, np.nan)[codes], np.append(text.str.contains(OFFSET), True)[codes]
@@ -145,7 +148,7 @@ def _to_datetime(text: pd.Series) -> pd.Series:
     """Try the quick formats first, and spell out only the cells that they leave."""
     stamps = pd.to_datetime(text, format="ISO8601", errors="coerce", utc=True).dt.as_unit("us")
     # Without a year, a cell is a caption or a total, which the lenient parser would make a date.
-    dated = text.str.contains(r"\d{4}|\d[-/ ]\w+[-/ ]\d\d|[a-z]-\d\d$")
+    dated = text.str.contains(r"\d{4}|\d[-/ ]\w+[-/ ]\d\d(?:\s|$)")
     with warnings.catch_warnings(action="ignore"):
         for guessing in (True, False):
             if len(left := text[stamps.isna() & dated]):

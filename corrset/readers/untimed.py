@@ -11,13 +11,14 @@ from corrset import limits
 from corrset.collection import Array, Collection, Note
 from corrset.errors import CorrsetError
 from corrset.readers.cells import labels
-from corrset.readers.conventions import CLASSES, IDS, PERIODS, named
+from corrset.readers.conventions import CLASSES, IDS, PERIODS, TIMES, named
 from corrset.readers.options import ReadOptions
 from corrset.readers.roles import bookkeeping, summary
 from corrset.readers.table import Table, numbered
 
 SAMPLED = 1_000
 FEWEST_SAMPLES = 10
+INSTANT = re.compile(r"(?i)(t|time|step|sample|att|day|week|phase)?[ _.]?\d")
 UCR_FILE = re.compile(r"_(TRAIN|TEST)\b")
 
 
@@ -95,7 +96,10 @@ def from_untimed(table: Table, options: ReadOptions, *, in_memory: bool) -> Coll
     layout = options.layout
     if layout in (None, "long", "single"):
         is_ucr = bool(classes) and not table.headed
-        is_labelled = bool(sequence and classes) and not has_sensor_columns(table.matrix(values))
+        is_timeline = bool(sequence and INSTANT.match(sequence[0])) and not in_memory
+        is_labelled = bool(sequence and classes) and (
+            is_timeline or len(sequence) > len(table) or classes[0] == table.names[0]
+        )
         is_bare = not table.headed or (
             bool(sequence) and sequence[0][0].isdigit() and not in_memory
         )
@@ -104,8 +108,7 @@ def from_untimed(table: Table, options: ReadOptions, *, in_memory: bool) -> Coll
         elif is_bare:
             layout = "wide" if _runs_down(table.matrix(values)) else "rows"
         else:
-            is_flat = bool(sequence) and len(values) > len(table) and not in_memory
-            layout = "rows" if is_flat else "wide"
+            layout = "rows" if is_timeline else "wide"
     if layout == "wide":
         return _by_column(table, values)
     if sequence and not options.value:
@@ -146,7 +149,8 @@ def _id_column(
         for name in worded
         if name not in classes and table.frame[name].nunique() > 0.9 * len(table)
     ]
-    return called[:1] or [name for name in nearly_unique if sequence or name == table.names[0]][:1]
+    first = [name for name in nearly_unique if sequence or name == table.names[0]][:1]
+    return called[:1] or ([] if named(first, TIMES) else first)
 
 
 def _by_column(table: Table, values: list[str]) -> Collection:
@@ -160,7 +164,7 @@ def _by_row(table: Table, values: list[str], ids: list[str], classes: list[str])
     taken = {*values, *ids, *classes}
     facts = [name for name in table.names if name not in taken and table.frame[name].count()]
     metadata = pd.DataFrame(
-        {"class": class_labels(table.frame[name]) for name in classes}
+        ({"class": class_labels(table.frame[classes[0]])} if classes else {})
         | {
             name: table.numbers(name) if table.kinds[name] == "number" else table.frame[name]
             for name in facts

@@ -45,7 +45,8 @@ def test_one_of_several_arrays_must_be_chosen(tmp_path):
         ("a.ts", "# About\n@problemName a\n@classLabel true 1 2\n@data\n1,2,4,8:1\n3,5:2\n"),
         (
             "a.arff",
-            "% About\n@relation a\n@attribute t numeric\n@attribute target {1,2}\n@data\n1,2,4,8,1\n3,5,?,?,2\n",
+            "% About\n@relation a\n@attribute t numeric\n@attribute target {1,2}\n"
+            "@data\n1,2,4,8,1\n3,5,?,?,2\n",
         ),
     ],
 )

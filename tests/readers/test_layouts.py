@@ -15,7 +15,7 @@ EXPORTS = {
     f"a,1,{T1}\na,unavailable,{T2}\na,2,{T3}\nb,3,{T1}\nb,4,{T2}\nb,unknown,{T3}\n",
     "influxdb": "".join(
         "#group,false,false,true,true,false,false,true,true\n"
-        "#datatype,string,long,dateTime:RFC3339,dateTime:RFC3339,dateTime:RFC3339,double,string,string\n"
+        "#datatype,string,long,dateTime,dateTime,dateTime,double,string,string\n"
         "#default,_result,,,,,,,\n,result,table,_start,_stop,_time,_value,_field,_measurement\n"
         f",,{n},{T1},{T3},{T1},{n + 1},{name},plant\n,,{n},{T1},{T3},{T2},{n + 2},{name},plant\n\n"
         for n, name in ((0, "a"), (2, "b"))
@@ -26,7 +26,8 @@ EXPORTS = {
     "2024-01-02,9,0,1,9,0,3\n2024-01-03,9,0,2,9,0,4\n",
     "long prices": "date,ticker,open,high,low,close\n"
     "2024-01-02,a,9,9,0,1\n2024-01-02,b,9,9,0,3\n2024-01-03,a,9,9,0,2\n2024-01-03,b,9,9,0,4\n",
-    "historian": f"TagName,DateTime,Value,Quality\na,{T1},1,192\na,{T2},2,192\nb,{T1},3,0\nb,{T2},4,192\n",
+    "historian": "TagName,DateTime,Value,Quality\n"
+    f"a,{T1},1,192\na,{T2},2,192\nb,{T1},3,0\nb,{T2},4,192\n",
     "other language": f"Zeitpunkt;Messstelle;Messwert\n{T1};a;1\n{T1};b;3\n{T2};a;2\n{T2};b;4\n",
     "no header": f"{T1},a,1\n{T1},b,3\n{T2},a,2\n{T2},b,4\n",
     "no header, id first": f"a,{T1},1\nb,{T1},3\na,{T2},2\nb,{T2},4\n",
@@ -40,6 +41,10 @@ EXPORTS = {
     "name first, header": "store,mon,tue\na,1,2\nb,3,4\n",
     "years across": "Country,2020,2021\na,1,2\nb,3,4\n",
     "dates across": "Country,Lat,1/22/20,1/23/20,1/24/20\na,5.5,1,2,\nb,6.5,3,,4\n",
+    "words first": f"time,a,b\n{T1},Bad Input,I/O Timeout\n{T2},1,3\n{T3},2,4\n",
+    "states": f"date,state,cases\n{T1},a,1\n{T1},b,3\n{T2},a,2\n{T2},b,4\n",
+    "month names": "Month,a,b\nJan,1,3\nFeb,2,4\n",
+    "excel months": "Month,a,b\nDec-23,1,3\nJan-24,2,4\n",
     "placeholders": f"time,a,b\n{T1},1,-9999\n{T2},-9999,3\n{T3},2,4\n",
 }
 
@@ -50,7 +55,8 @@ def test_exports_of_other_programs(write, export):
 
 
 def test_one_tickers_prices_are_its_closes(write):
-    text = "Date,Open,High,Low,Close,Adj Close,Volume\n2024-01-02,1,2,1,2,1.5,9\n2024-01-03,2,3,1,3,2.5,8\n"
+    text = "Date,Open,High,Low,Close,Adj Close,Volume\n"
+    text += "2024-01-02,1,2,1,2,1.5,9\n2024-01-03,2,3,1,3,2.5,8\n"
     found = read(write(text, "ACME.csv"))
     assert (naive.values(found), found.quantity) == ({"ACME": [1.5, 2.5]}, "price")
 
@@ -72,6 +78,13 @@ def test_two_columns_may_name_a_series(write):
     rows = (f"{t},{site},{what},1\n" for t in (T1, T2) for site in "xy" for what in ("no", "o3"))
     found = read(write("time,site,pollutant,value\n" + "".join(rows)))
     assert list(found.ids) == ["x/no", "x/o3", "y/no", "y/o3"]
+
+
+def test_series_may_be_named_by_numbers(write):
+    wide = f",101,205\n{T1},1,3\n{T2},2,4\n{T3},5,6\n"
+    long = pd.read_csv(write(wide)).melt("Unnamed: 0").set_axis(["date", "shop", "sales"], axis=1)
+    for text in (wide, long.to_csv(index=False)):
+        assert naive.values(read(write(text))) == {"101": [1, 2, 5], "205": [3, 4, 6]}
 
 
 def test_a_table_sorted_by_id_still_has_its_ids(write):
@@ -141,6 +154,14 @@ def walks(shape):
 def test_a_bare_matrix_holds_one_series_a_row(write, shape, saved):
     np.testing.assert_array_equal(
         read(write(pd.DataFrame(walks(shape)).to_csv(**saved))).rows, walks(shape)
+    )
+
+
+@pytest.mark.parametrize(("prefix", "count"), [("sensor", 50), ("t", 31)])
+def test_numbered_columns_are_sensors_unless_they_are_named_as_times(write, prefix, count):
+    assert (
+        len(read(write(pd.DataFrame(walks((31, 50))).add_prefix(prefix).to_csv(index=False))))
+        == count
     )
 
 

@@ -62,5 +62,5 @@ def test_tess(shared):
 
 
 def test_fault_labels_are_not_sensors(shared):
-    table = pd.read_csv(shared / "data/skab/valve1_0.csv", sep=";", float_precision="round_trip")
+    table = pd.read_csv(shared / "data/skab/valve1_0.csv", sep=";")
     assert naive.values(read(shared / "data/skab")) == table.iloc[:, 1:9].to_dict("list")

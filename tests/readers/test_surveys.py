@@ -8,8 +8,10 @@ from corrset import CorrsetError, Index, read
 from tests.readers import naive
 
 SURVEYS = {
-    "ZTF": "oid,mjd,mag,magerr,catflags,filtercode\n7,1.5,15,.1,0,zg\n7,2.5,9,.1,32768,zg\n7,3.5,16,.1,0,zg\n",
-    "Gaia": "source_id,band,time,mag,flux,flux_error,rejected_by_photometry,rejected_by_variability\n"
+    "ZTF": "oid,mjd,mag,magerr,catflags,filtercode\n"
+    "7,1.5,15,.1,0,zg\n7,2.5,9,.1,32768,zg\n7,3.5,16,.1,0,zg\n",
+    "Gaia": "source_id,band,time,mag,flux,flux_error,"
+    "rejected_by_photometry,rejected_by_variability\n"
     "7,G,1.5,15,100,1,false,false\n7,G,2.5,9,100,1,true,false\n7,G,2.6,9,100,1,false,true\n7,G,3.5,16,40,1,false,false\n",
     "ASAS-SN": "asas_sn_id,jd,mag,mag_err,quality,phot_filter\n"
     "7,1.5,15,.1,G,g\n7,2,>14.8,99.99,G,g\n7,2.2,14.8,99.99,G,g\n7,2.5,9,.1,B,g\n7,3.5,16,.1,G,g\n",
@@ -115,6 +117,12 @@ def test_bands_side_by_side(write):
     assert naive.values(found)["s"][:4] == [15, 17, 15.01, 17.01]
 
 
+def test_a_column_a_band(write):
+    found = read(write("id,mjd,gmag,e_gmag,rmag,e_rmag\n7,1.5,15,.1,14,.1\n7,2.5,16,.1,,\n"))
+    assert naive.values(found) == {"7": [15, 14, 16]}
+    assert naive.field(found, "bands") == {"7": ["gmag", "rmag", "gmag"]}
+
+
 def test_a_catalogue_is_joined_by_id(write):
     stars = write(
         "id,mjd,mag\n" + "".join(f"{i},{t}.5,15\n" for i in ("007", "7", "x") for t in (1, 2))
@@ -131,6 +139,7 @@ def test_a_catalogue_is_joined_by_id(write):
 
 def test_a_votable_cannot_point_at_another_file(write):
     secret = write("1", "secret.bin")
-    table = f'<VOTABLE><RESOURCE><TABLE><FIELD name="a" datatype="unsignedByte"/><DATA><BINARY><STREAM href="{secret.as_uri()}"/></BINARY></DATA></TABLE></RESOURCE></VOTABLE>'
+    table = f"""<VOTABLE><RESOURCE><TABLE><FIELD name="a" datatype="unsignedByte"/><DATA><BINARY>
+        <STREAM href="{secret.as_uri()}"/></BINARY></DATA></TABLE></RESOURCE></VOTABLE>"""
     with pytest.raises(CorrsetError, match="another file"):
         read(write(table, "a.xml"))

@@ -70,7 +70,7 @@ def test_a_table_saved_another_way_reads_the_same(write, how):
         ("Küche °C", "cp1252"),
         ("T °C", "cp1252"),
         ("Café", "cp1252"),
-        ("温度", "cp932"),
+        ("室内の温度", "cp932"),
         ("温度", "utf-8"),
         ("температура", "cp1251"),
     ],
