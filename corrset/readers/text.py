@@ -61,13 +61,13 @@ def _likeliest_encoding(content: bytes) -> str:
 
     matches = from_bytes(content, cp_isolation=ENCODINGS)
     fitting = [
-        (round(match.chaos, 2), ENCODINGS.index(name))
+        (round(match.chaos, 2), -match.multi_byte_usage, ENCODINGS.index(name))
         for match in matches
         for name in match.could_be_from_charset
     ]
     if not fitting:
         raise CorrsetError("this is not text, or needs another --encoding.")
-    return ENCODINGS[min(fitting)[1]]
+    return ENCODINGS[min(fitting)[-1]]
 
 
 def scan(content: bytes, file: str, delimiter: str | None = None) -> list[Text]:
