@@ -128,12 +128,15 @@ def _length(collection: Collection, value: Any, name: str, default: float) -> fl
 
 
 def _windows(start: float, end: float, length: float, stride: float) -> list[Span]:
-    """Counted back from the end, so that the newest readings are always in one."""
+    """Counted back from the end, so that the newest readings are always in one.
+
+    The first may begin a little before the data, as when eight days lack their first minute.
+    """
     if not 0 < length <= end - start:
         raise CorrsetError("The window is longer than the data. Give a shorter one.")
     count = (end - start - length) / stride + 1
     TIMELINE_WINDOWS.check(count, "This step")
-    ends = np.nextafter(end, np.inf) - stride * np.arange(int(count + 1e-9))[::-1]
+    ends = np.nextafter(end, np.inf) - stride * np.arange(int(count + 0.05))[::-1]
     return [(float(time - length), float(time)) for time in ends]
 
 

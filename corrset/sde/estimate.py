@@ -66,6 +66,8 @@ def estimate_precision(
         networks=networks,
         debiased=pd.DataFrame(point.debiased() * units, names, names),
         standard_errors=pd.DataFrame(np.sqrt(fitting.variances(point)) * units, names, names),
+        debiased_partial=pd.DataFrame(point.debiased_partial_correlation(), names, names),
+        partial_errors=pd.DataFrame(np.sqrt(fitting.partial_variances(point)), names, names),
         noise=pd.Series(np.sqrt(point.model.noise) * fitting.units.steps, names, name="noise"),
         reversion=point.model.reversion / fitting.units.time,
         readings=int(fitting.counts.sum()),

@@ -34,7 +34,8 @@ class PrecisionFit:
     """A network of sensors: a zero in `precision` means no direct link.
 
     The matrices leave out the sensors in `set_aside`, which maps each to its reason.
-    `debiased` is the estimate without sparsity on which intervals are centred. `noise` is each
+    `debiased` is the estimate without sparsity on which intervals are centred, and
+    `debiased_partial` and `partial_errors` do the same for partial correlations. `noise` is each
     sensor's standard deviation of reading error, and `reversion` is a rate per unit of time.
     """
 
@@ -42,6 +43,8 @@ class PrecisionFit:
     networks: tuple[Network, ...]
     debiased: pd.DataFrame
     standard_errors: pd.DataFrame
+    debiased_partial: pd.DataFrame
+    partial_errors: pd.DataFrame
     noise: pd.Series
     reversion: float
     readings: int
@@ -90,25 +93,22 @@ class PrecisionFit:
 
     def intervals(self, level: float = 0.95) -> tuple[pd.DataFrame, pd.DataFrame]:
         """The lower and upper confidence limits of every entry of the precision matrix."""
-        if not 0 < level < 1:
-            raise CorrsetError(f"level must lie between 0 and 1, such as 0.95, not {level}.")
-        reach = NormalDist().inv_cdf((1 + level) / 2) * self.standard_errors
+        reach = _normal_reach(level) * self.standard_errors
         return self.debiased - reach, self.debiased + reach
 
     def edges(self, level: float = 0.95) -> pd.DataFrame:
         """The links, strongest first. `low` and `high` bound the partial correlation."""
         precision = self.network.precision
         first, second = pairs = np.nonzero(np.triu(precision, 1))
-        low, high = (limit.to_numpy()[pairs] for limit in self.intervals(level))
-        root = np.sqrt(np.diag(precision))
-        to_partial = -1 / (root[first] * root[second])
+        centre = self.debiased_partial.to_numpy()[pairs]
+        reach = _normal_reach(level) * self.partial_errors.to_numpy()[pairs]
         table = pd.DataFrame(
             {
                 "sensor": self.sensors[first],
                 "other": self.sensors[second],
                 "partial_correlation": self.partial_correlation.to_numpy()[pairs],
-                "low": np.clip(high * to_partial, -1, 1),
-                "high": np.clip(low * to_partial, -1, 1),
+                "low": np.clip(centre - reach, -1, 1),
+                "high": np.clip(centre + reach, -1, 1),
                 "correlation": self.correlation.to_numpy()[pairs],
                 "precision": precision[pairs],
                 "standard_error": self.standard_errors.to_numpy()[pairs],
@@ -246,3 +246,9 @@ class ChangeTimeline:
 
     def __repr__(self) -> str:
         return f"<ChangeTimeline: {self.summary}>"
+
+
+def _normal_reach(level: float) -> float:
+    if not 0 < level < 1:
+        raise CorrsetError(f"level must lie between 0 and 1, such as 0.95, not {level}.")
+    return NormalDist().inv_cdf((1 + level) / 2)

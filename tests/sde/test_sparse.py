@@ -7,6 +7,7 @@ from scipy.optimize import minimize
 from corrset.progress import silent
 from corrset.sde.fit.fitting import Fitting
 from corrset.sde.fit.sparse import Approximation
+from corrset.sde.matrices import partial_correlation_of
 from corrset.sde.sensors.series import Sensor
 from tests.sde import naive
 
@@ -35,6 +36,10 @@ def test_information_is_the_textbook_one_for_synchronous_steps(pilot, fisher):
     information = pilot.information
     assert np.einsum("aij,bij->ab", UNITS, information.times(UNITS)) == pytest.approx(fisher)
     assert information.variances()[ROWS, COLUMNS] == pytest.approx(np.diag(np.linalg.inv(fisher)))
+    partial = partial_correlation_of(pilot.precision)
+    assert information.partial_variances(pilot.precision) == pytest.approx(
+        (1 - partial**2) ** 2 / LENGTH
+    )
 
 
 def test_a_step_within_a_support_solves_the_reduced_system(pilot, fisher):
@@ -59,5 +64,5 @@ def test_the_links_are_those_of_the_adaptive_lasso(pilot, fisher, penalty):
     start = np.zeros_like(weights)
     best = minimize(objective, start, jac=True, bounds=[(0, None)] * len(start), tol=1e-14).x
     everything = np.ones((SIZE, SIZE))
-    found = Approximation(pilot, everything, everything > 0, LENGTH, q=1).at(penalty).precision
+    found = Approximation(pilot, everything, 0 * everything, LENGTH, q=1).at(penalty).precision
     assert list(found[ROWS, COLUMNS] != 0) == list(np.subtract(*np.split(best, 2)) != 0)

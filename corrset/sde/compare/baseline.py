@@ -14,7 +14,6 @@ from corrset.progress import Progress
 from corrset.sde.compare.divergence import Behaviour, alarm_levels, divergences, usual_excess
 from corrset.sde.fit.diagnostics import unsteadiness
 from corrset.sde.fit.fitting import Fitting
-from corrset.sde.fit.objective import Point
 from corrset.sde.matrices import partial_correlation_of
 from corrset.sde.options import SparsityOptions
 from corrset.sde.sensors.screening import LEAST_READINGS, TooLittleDataError, fault_of
@@ -61,11 +60,11 @@ class Baseline:
         second = Behaviour.of(fitting, points[1], gaps)
 
         names = pd.Index([sensor.name for sensor in sensors], name="sensor")
-        before, before_variance = _partial_correlations(self.fitting, points[0])
-        after, after_variance = _partial_correlations(fitting, points[1])
+        before, after = (partial_correlation_of(point.precision) for point in points)
+        variances = self.fitting.partial_variances(points[0]) + fitting.partial_variances(points[1])
         one, other = pairs = np.nonzero(np.triu(support, 1))
         change = (after - before)[pairs]
-        z = change / np.sqrt(before_variance + after_variance)[pairs]
+        z = change / np.sqrt(variances[pairs])
         links = {"sensor": names[one], "other": names[other], "before": before[pairs]}
         links |= {"after": after[pairs], "change": change, "z": z}
         links["changed"] = np.abs(z) > -ndtri(false_rate / 2 / max(len(z), 1))
@@ -122,10 +121,3 @@ def _parts(sensors: Sequence[Sensor]) -> tuple[Array, list[list[Sensor]]]:
         )
     kept = [pieces for pieces, is_usable in zip(by_sensor, usable, strict=True) if is_usable]
     return usable, [list(part) for part in zip(*kept, strict=True)]
-
-
-def _partial_correlations(fitting: Fitting, point: Point) -> tuple[Array, Array]:
-    """The partial correlations and their variances, scaled as they are for Gaussian samples."""
-    partial, diagonal = partial_correlation_of(point.precision), point.precision.diagonal()
-    scale = (1 - partial**2) ** 2 / (1 + partial**2) / np.outer(diagonal, diagonal)
-    return partial, fitting.variances(point) * scale

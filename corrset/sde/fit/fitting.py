@@ -74,6 +74,9 @@ class Fitting:
         """Of the debiased precision matrix's entries."""
         return np.asarray(point.information.variances() * self.inflation)
 
+    def partial_variances(self, point: Point) -> Array:
+        return np.asarray(point.information.partial_variances(point.precision) * self.inflation)
+
     def sparse(self, options: SparsityOptions) -> tuple[Point, list[Network], Network]:
         """The exact fit on the chosen links, the penalty path, and that fit's place on it.
 
@@ -117,10 +120,8 @@ class Fitting:
         self, point: Point, options: SparsityOptions
     ) -> tuple[Approximation, list[Network], Network]:
         """The path around `point`, and the network that BIC or the given penalty picks."""
-        credible = uncertainty.credible(self.pilot, self.is_misfit)
-        approximation = Approximation(
-            point, self.inflation, credible, self.counts.mean(), options.q
-        )
+        floors = uncertainty.link_floors(self.pilot, self.is_misfit)
+        approximation = Approximation(point, self.inflation, floors, self.counts.mean(), options.q)
         self._begin("Choosing links")
         path = approximation.path(self._step)
         if options.penalty is None:

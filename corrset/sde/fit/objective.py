@@ -9,7 +9,7 @@ from corrset.collection import Array
 from corrset.sde.likelihood.filters import likelihood_of
 from corrset.sde.likelihood.information import Information
 from corrset.sde.likelihood.model import Model, Score
-from corrset.sde.matrices import symmetric
+from corrset.sde.matrices import partial_correlation_of, symmetric
 from corrset.sde.sensors.series import Sensor
 
 PSEUDO_READINGS_A_SENSOR = 0.1
@@ -35,6 +35,13 @@ class Point:
     def debiased(self) -> Array:
         """The precision matrix after one Newton step in which every entry is free."""
         return self.precision + symmetric(self.information.solve(self.in_precision(self.slope)))
+
+    def debiased_partial_correlation(self) -> Array:
+        """To first order, because the debiased matrix itself need not be definite."""
+        root, partial = np.sqrt(self.precision.diagonal()), partial_correlation_of(self.precision)
+        change = (self.debiased() - self.precision) / np.outer(root, root)
+        growth = np.add.outer(change.diagonal(), change.diagonal()) / 2
+        return np.asarray(partial - change - partial * growth)
 
 
 class Objective:

@@ -26,17 +26,17 @@ class Approximation:
     """The quadratic around one Newton step from `point`."""
 
     def __init__(
-        self, point: Point, inflation: Array, credible: Array, steps_a_sensor: float, q: float
+        self, point: Point, inflation: Array, floors: Array, steps_a_sensor: float, q: float
     ) -> None:
         self.information, self.centre = point.information, point.debiased()
-        self.inflation, self.q = inflation, q
+        self.inflation, self.floors, self.q = inflation, floors, q
         self._origin, self._slope = point.precision, point.in_precision(point.slope)
         # Each entry as it would be if it alone were free; at a dense fit, that is L̃ itself.
         self._sizes = np.abs(self._origin + self._slope / self.information.curvatures()) + 1e-100
         self._least_diagonal = 1 / point.model.covariance.diagonal()
         self._least_eigenvalue = np.linalg.eigvalsh(correlation_of(point.precision))[0] / 2
         self._is_pair = ~np.eye(len(inflation), dtype=bool)
-        self._costs = self._is_pair * np.where(credible, inflation, 1e100)
+        self._costs = self._is_pair * np.where(floors < 1, inflation, 1e100)
         self._prices = _link_prices(len(inflation), steps_a_sensor)
         self._rates = self._is_pair / self.information.variances()
         self._rates /= self._largest_response()
@@ -52,7 +52,8 @@ class Approximation:
             on_step()
             support, dual = self._support(penalty, dual)
             if np.triu(support, 1).sum() > networks[-1].links:
-                networks.append(self._network(penalty, support))
+                network = self._network(penalty, support)
+                networks += [network] if network.links > networks[-1].links else []
         return networks
 
     def at(self, penalty: float) -> Network:
@@ -66,6 +67,9 @@ class Approximation:
 
     def _network(self, penalty: float, support: Array) -> Network:
         precision = self._definite(self._least_squares(support))
+        is_clear = np.abs(correlation_of(precision)) >= self.floors
+        if penalty and not is_clear[support].all():
+            precision = self._definite(self._least_squares(support & is_clear))
         return Network(float(penalty), precision, self._deviance(precision) + self.price(precision))
 
     def _deviance(self, precision: Array) -> float:

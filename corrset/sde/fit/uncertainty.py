@@ -15,6 +15,7 @@ PROBE_LENGTH = 0.01
 # No number of readings pins a partial correlation down more closely than a wrong model allows.
 MISFIT_DOUBT = 0.03
 CLEAR_LINK = 0.1
+FAINT_LINK = 0.05
 STRONGEST_KEPT = 2
 
 
@@ -61,13 +62,16 @@ def inflation(objective: Objective, point: Point, misfits: Array) -> Array:
     return np.asarray(np.maximum(ratios, 1 / _overlap(sensors, size, count)) + bias / variances)
 
 
-def credible(point: Point, misfits: Array) -> Array:
-    """The pairs that may be linked. With enough readings a wrong model makes faint links
-    everywhere, so a sensor that does not fit keeps only its clear and its strongest ones."""
+def link_floors(point: Point, misfits: Array) -> Array:
+    """The least partial correlation that makes each pair a link; 1 rules the pair out.
+
+    With enough readings a wrong model makes faint links everywhere, so a sensor that does not
+    fit keeps only its clear and its strongest ones.
+    """
     strength = np.abs(correlation_of(point.precision))
     rank = np.argsort(np.argsort(-strength, axis=1), axis=1)
-    is_strongest = np.minimum(rank, rank.T) <= STRONGEST_KEPT
-    return np.asarray((strength > CLEAR_LINK) | is_strongest | np.outer(~misfits, ~misfits))
+    is_credible = (strength > CLEAR_LINK) | (np.minimum(rank, rank.T) <= STRONGEST_KEPT)
+    return np.where(is_credible, FAINT_LINK, 1.0) * np.logical_or.outer(misfits, misfits)
 
 
 def _overlap(sensors: Array, size: int, count: int) -> Array:

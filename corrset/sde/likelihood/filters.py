@@ -1,5 +1,6 @@
 """The exact Gaussian likelihood of the readings, given each sensor's first, and its gradient."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
@@ -68,8 +69,12 @@ class Asynchronous(Likelihood):
         self.sensors = np.repeat(np.arange(self.size, dtype=np.uint32), counts)[order]
         self.values = np.concatenate([sensor.values for sensor in sensors])[order]
         self.is_first = np.isin(order, np.cumsum(counts) - counts)
-        self.block = 4 if self.size < 12 else 8 if self.size < 70 else 16
-        self.gains = np.empty((min(len(times), GAIN_BYTES // (8 * self.size)), self.size))
+        self.block = 8 if self.size < 70 else 24
+        kept = len(times)
+        if 8 * kept * self.size > GAIN_BYTES:
+            # At this length, a stretch's gains and all stretches' checkpoints weigh the same.
+            kept = min(kept, math.isqrt(kept * self.size))
+        self.gains = np.empty((kept, self.size))
 
     def _score(self, diffusion: Array, noise: Array, rate: float, parts: int) -> Score:
         count, size = len(self.times), self.size

@@ -1,12 +1,13 @@
 """Fisher information about the precision matrix, as an operator that costs four products."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
 from corrset.collection import Array
-from corrset.sde.matrices import diagonalise, symmetric
+from corrset.sde.matrices import correlation_of, diagonalise, symmetric
 
 SOLVER_STEPS = 200
 
@@ -67,18 +68,34 @@ class Information:
         """The variance of each entry of the dense estimate."""
         return _diagonal(self.basis, 1 / self.weights)
 
+    def partial_variances(self, precision: Array) -> Array:
+        """The variance of each partial correlation, by the delta method."""
+        root = np.sqrt(precision.diagonal())
+        link, total = correlation_of(precision), np.zeros_like(precision)
+        for size, term in _terms(self.basis / root[:, None], 1 / self.weights):
+            own, other = term.diagonal()[:, None], term.diagonal()
+            of_diagonals = own**2 + other**2 + 2 * term**2
+            of_link = (own * other + term**2) / 2
+            total += size * (of_link - link * term * (own + other) + link**2 * of_diagonals / 4)
+        return np.maximum(symmetric(total), 0)
+
     def curvatures(self) -> Array:
         """The slope that a unit change of each pair alone takes away from its two entries."""
         return 2 * _diagonal(self.factor, self.weights)
 
 
-def _diagonal(basis: Array, weights: Array) -> Array:
-    """⟨E, _weigh(E)⟩ for each entry's symmetric unit matrix E. The weights have low rank."""
+def _terms(basis: Array, weights: Array) -> Iterator[tuple[float, Array]]:
+    """Sizes s and matrices B such that _weigh(X) is Σ s BXB. The weights have low rank."""
     sizes, directions = np.linalg.eigh(weights)
     kept = np.abs(sizes) > 1e-6 * sizes[-1]
-    total = np.zeros_like(weights)
     for size, direction in zip(sizes[kept], directions.T[kept], strict=True):
-        term = (basis * direction) @ basis.T
+        yield size, (basis * direction) @ basis.T
+
+
+def _diagonal(basis: Array, weights: Array) -> Array:
+    """⟨E, _weigh(E)⟩ for each entry's symmetric unit matrix E."""
+    total = np.zeros_like(weights)
+    for size, term in _terms(basis, weights):
         total += size / 2 * (np.outer(term.diagonal(), term.diagonal()) + term * term)
     return symmetric(total)
 

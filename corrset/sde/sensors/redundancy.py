@@ -11,7 +11,7 @@ from corrset.sde.sensors.series import Sensor
 # The share of a sensor's variance that others may leave unexplained and still determine it.
 UNEXPLAINED = 1e-6
 MOST_TERMS = 12
-NEAR_COPY = 0.995
+NEAR_COPY = 0.99
 ALIKE = 0.7
 COARSE_STEPS = 40
 

@@ -99,10 +99,14 @@ def fault_of(sensor: Sensor) -> str | None:
 
 
 def _is_switch(sensor: Sensor) -> bool:
-    if len(np.unique(sensor.values[:100])) > SWITCH_LEVELS:
+    """Few values, in two camps. A coarsely rounded sensor has few too, but around one centre."""
+    if any(
+        len(np.unique(values)) > SWITCH_LEVELS for values in (sensor.values[:99], sensor.values)
+    ):
         return False
-    counts = np.sort(np.unique(sensor.values, return_counts=True)[1])
-    return len(counts) <= SWITCH_LEVELS and counts[-3:].sum() > 0.75 * len(sensor.values)
+    scores = (sensor.values - sensor.values.mean()) / sensor.values.std()
+    # Kurtosis minus squared skewness is 1 for two values, 1.8 for a uniform and 3 for a normal.
+    return bool(np.mean(scores**4) - np.mean(scores**3) ** 2 < 1.6)
 
 
 def _cleaning_notes(cleaned: Sequence[cleaning.Cleaned]) -> list[Note]:
