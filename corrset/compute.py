@@ -3,11 +3,13 @@
 import logging
 import os
 import sys
+from collections import deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ContextDecorator
 from functools import cache
 from threading import Lock
+from time import perf_counter
 from typing import Any, TypeVar, cast
 
 import numba
@@ -38,12 +40,30 @@ def kernel(function: Function) -> Function:
 
 
 def thread_map(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
-    """Apply `function` to `items` on all cores. An error or Ctrl-C drops the items not begun."""
-    items = list(items)
-    if len(items) <= 1:
-        return [function(item) for item in items]
+    """Apply `function` to `items` on all cores. An error or Ctrl-C drops the items not begun.
+
+    The calling thread takes its share, so `function` can report progress from it.
+    """
+    waiting = deque(enumerate(items))
+    results: list[Any] = [None] * len(waiting)
+
+    def work() -> None:
+        try:
+            while True:
+                try:
+                    place, item = waiting.popleft()
+                except IndexError:
+                    return
+                results[place] = function(item)
+        finally:
+            waiting.clear()
+
     with one_blas_thread, ThreadPoolExecutor(CORES) as pool:
-        return list(pool.map(function, items))
+        others = [pool.submit(work) for _ in range(min(CORES, len(waiting)) - 1)]
+        work()
+    for other in others:
+        other.result()
+    return results
 
 
 class _OneBlasThread(ContextDecorator):
@@ -78,17 +98,35 @@ def _blas_libraries(with_scipy: bool) -> Any:
     return ThreadpoolController().select(user_api="blas")
 
 
-@cache
-def _announce_compiling() -> None:
-    logging.getLogger(__name__).info("Compiling for this machine; later runs start sooner.")
+class _Compilations(event.Listener):  # type: ignore[misc]
+    """Announces the first compilation, and keeps the time that all of them take."""
 
+    def __init__(self) -> None:
+        # numba compiles under one lock, so only nesting has to be counted.
+        self._depth = 0
+        self._spent_and_since: tuple[float, float | None] = (0.0, None)
 
-class _CompileListener(event.Listener):  # type: ignore[misc]
     def on_start(self, _: object) -> None:
-        _announce_compiling()
+        spent = self._spent_and_since[0]
+        if not self._depth:
+            if not spent:
+                logging.getLogger(__name__).info(
+                    "Compiling for this machine; later runs skip this."
+                )
+            self._spent_and_since = spent, perf_counter()
+        self._depth += 1
 
     def on_end(self, _: object) -> None:
-        pass
+        self._depth -= 1
+        if not self._depth:
+            self._spent_and_since = perf_counter() - self.clock(), None
+
+    def clock(self) -> float:
+        """Seconds on a clock that stands still while compiling, for time limits."""
+        spent, since = self._spent_and_since
+        return (since or perf_counter()) - spent
 
 
-event.register("numba:compile", _CompileListener())
+_compilations = _Compilations()
+event.register("numba:compile", _compilations)
+working_clock = _compilations.clock

@@ -45,7 +45,7 @@ def random_signs(rows: Array, rng: np.random.Generator) -> Array:
 
 PRESERVED: dict[Scramble, str] = {
     random_phases: "each series' own Fourier spectrum; its phases are drawn at random",
-    random_signs: "each series' own cosine spectrum, trends included; its signs are drawn at random",
+    random_signs: "each series' own cosine spectrum, trend included; its signs are drawn at random",
 }
 
 

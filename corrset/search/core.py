@@ -1,4 +1,4 @@
-"""Shrink a graph at one level to its core, and ask vertex by vertex for a clique in it."""
+"""Shrink a graph at one level to its core: the vertices with enough neighbours in it."""
 
 from typing import NamedTuple
 
@@ -6,9 +6,8 @@ import numpy as np
 
 from corrset.collection import Array
 from corrset.compute import kernel
-from corrset.search.branch import NO, YES, choose_compatible
 from corrset.search.graph import Edges
-from corrset.search.simd import bit, count_bits, lowest_bit
+from corrset.search.simd import bit, count_bits
 
 
 class BitRows(NamedTuple):
@@ -44,53 +43,6 @@ def core_of(edges: Edges, candidates: Array, level: int, size: int) -> Core:
 
 
 @kernel
-def search_roots(
-    core: Core, size: int, first: int, step: int, clique: Array, work: Array, stop: Array
-) -> tuple[int, int]:
-    """Look for a clique that starts at `order[first]`, `order[first + step]` and so on.
-
-    Returns the verdict and the first root not refuted. On YES, `clique` holds the vertices.
-    """
-    vertices, rows, order = core
-    starts, words, masks = rows
-    later = np.zeros(len(vertices) // 64 + 1, np.uint64)
-    present = np.zeros(len(later), np.uint64)
-    members = np.zeros(len(order), np.int64)
-    places = np.zeros(len(vertices), np.int64)
-    for vertex in order:
-        later[vertex >> 6] |= bit(vertex)
-    for rank in range(len(order) - size + 1):
-        root = order[rank]
-        later[root >> 6] ^= bit(root)
-        if rank < first or (rank - first) % step:
-            continue
-        count = 0
-        for entry in range(starts[root], starts[root + 1]):
-            mask = present[words[entry]] = masks[entry] & later[words[entry]]
-            while mask:
-                members[count] = 64 * np.int64(words[entry]) + lowest_bit(mask)
-                mask ^= bit(members[count])
-                count += 1
-        work[0] -= count
-        count = _peel(rows, members, count, present, size - 2)
-        if count >= size - 1:
-            conflicts = _conflicts_among(rows, members, count, present, places)
-            chosen = np.zeros(conflicts.shape[1], np.uint64)
-            verdict = choose_compatible(conflicts, size - 1, chosen, work, stop)
-            if verdict == YES:
-                clique[0], taken = vertices[root], 1
-                for place in range(count):
-                    if chosen[place >> 6] & bit(place):
-                        clique[taken] = vertices[members[place]]
-                        taken += 1
-            if verdict != NO:
-                return verdict, rank
-        for entry in range(starts[root], starts[root + 1]):
-            present[words[entry]] = 0
-    return NO, len(order)
-
-
-@kernel
 def _count_degrees(edges: Edges, vertices: Array, level: int, degrees: Array) -> None:
     offsets, _, levels = edges
     for i in range(len(vertices)):
@@ -118,7 +70,7 @@ def _fill_bit_rows(edges: Edges, vertices: Array, places: Array, level: int, row
 
 
 @kernel
-def _degree(rows: BitRows, vertex: int, present: Array) -> int:
+def degree_among(rows: BitRows, vertex: int, present: Array) -> int:
     starts, words, masks = rows
     degree = 0
     for entry in range(starts[vertex], starts[vertex + 1]):
@@ -127,14 +79,14 @@ def _degree(rows: BitRows, vertex: int, present: Array) -> int:
 
 
 @kernel
-def _peel(rows: BitRows, members: Array, count: int, present: Array, least: int) -> int:
+def peel(rows: BitRows, members: Array, count: int, present: Array, least: int) -> int:
     """Drop members with fewer than `least` neighbours until none is left; return how many stay."""
     before = -1
     while least < count != before:
         before, count = count, 0
         for i in range(before):
             vertex = members[i]
-            if _degree(rows, vertex, present) >= least:
+            if degree_among(rows, vertex, present) >= least:
                 members[count] = vertex
                 count += 1
             else:
@@ -153,14 +105,14 @@ def _peeling_order(rows: BitRows, least: int) -> Array:
     for vertex in range(count):
         members[vertex] = vertex
         present[vertex >> 6] |= bit(vertex)
-    count = _peel(rows, members, count, present, least)
+    count = peel(rows, members, count, present, least)
     order = np.zeros(count, np.int64)
     placed, cut = 0, least
     while count:
         before, count, fewest, total = count, 0, count, 0
         for i in range(before):
             vertex = members[i]
-            degree = _degree(rows, vertex, present)
+            degree = degree_among(rows, vertex, present)
             if degree <= cut:
                 present[vertex >> 6] ^= bit(vertex)
                 order[placed] = vertex
@@ -170,39 +122,3 @@ def _peeling_order(rows: BitRows, least: int) -> Array:
                 count, fewest, total = count + 1, min(fewest, degree), total + degree
         cut = fewest + (total // max(count, 1) - fewest) // 8
     return order
-
-
-@kernel
-def _conflicts_among(
-    rows: BitRows, members: Array, count: int, present: Array, places: Array
-) -> Array:
-    """Bitsets of the missing links. Members are first sorted, those with most conflicts last."""
-    starts, words, masks = rows
-    slots = np.zeros(count + 1, np.int64)
-    unsorted = np.zeros(count, np.int64)
-    for i in range(count):
-        unsorted[i] = members[i]
-        places[members[i]] = count - 1 - _degree(rows, members[i], present)
-        slots[places[members[i]] + 1] += 1
-    for clashes in range(count):
-        slots[clashes + 1] += slots[clashes]
-    for vertex in unsorted:
-        clashes = places[vertex]
-        places[vertex], members[slots[clashes]] = slots[clashes], vertex
-        slots[clashes] += 1
-
-    conflicts = np.zeros((count, (count + 63) // 64), np.uint64)
-    linked = np.zeros(len(present), np.uint64)
-    for i in range(count):
-        vertex = members[i]
-        for entry in range(starts[vertex], starts[vertex + 1]):
-            linked[words[entry]] = masks[entry]
-        linked[vertex >> 6] |= bit(vertex)
-        for word in range(unsorted[0] >> 6, (unsorted[-1] >> 6) + 1):
-            missing, linked[word] = present[word] & ~linked[word], 0
-            while missing:
-                other = lowest_bit(missing)
-                missing ^= bit(other)
-                place = places[64 * word + other]
-                conflicts[i, place >> 6] |= bit(place)
-    return conflicts

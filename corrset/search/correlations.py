@@ -28,6 +28,10 @@ def level_of(theta: float) -> int:
     return max(-ONE, ceil((theta - TOLERANCE) * ONE))
 
 
+# Copies reach this level, and nothing is better by more than rounding.
+SATURATED = level_of(1)
+
+
 @kernel
 def normalise(rows: Array, position: int, length: float, unit: Array) -> float:
     """Fill `unit` with a row, centred, scaled to `length` and rounded; return 1 / its length.

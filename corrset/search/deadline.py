@@ -5,13 +5,12 @@ from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from itertools import count
 from math import inf
 from threading import get_ident
-from time import perf_counter
 from typing import Any, TypeVar
 
 import numpy as np
 
 from corrset.collection import Array
-from corrset.compute import thread_map
+from corrset.compute import thread_map, working_clock
 
 Result = TypeVar("Result")
 
@@ -27,30 +26,35 @@ class Deadline:
     """A time limit. Now and then `report` is told the stage; it may raise to cancel."""
 
     def __init__(self, seconds: float = inf, report: Callable[[str], None] | None = None) -> None:
-        self.started = self._reported = perf_counter()
+        self.started = self._reported = working_clock()
         self.seconds = seconds
         self.report = report
         self._owner = get_ident()
 
     @property
     def elapsed(self) -> float:
-        return perf_counter() - self.started
+        return working_clock() - self.started
 
     def check(self, stage: str) -> None:
         if self.elapsed >= self.seconds:
             raise OutOfTimeError
-        due = perf_counter() > self._reported + REPORT_SECONDS
+        due = working_clock() > self._reported + REPORT_SECONDS
         if self.report and due and get_ident() == self._owner:
             self.report(stage)
-            self._reported = perf_counter()
+            self._reported = working_clock()
 
     def map(self, stage: str, job: Callable[[Any], Result], items: Sequence[Any]) -> list[Result]:
-        """Run short jobs on all cores, checking before each."""
+        """Run jobs on all cores, checking before each."""
         begun = count()
 
         def checked(item: Any) -> Result:
-            self.check(f"{stage}, {next(begun) / len(items):.0%}")
-            return job(item)
+            try:
+                self.check(f"{stage}, {next(begun) / len(items):.0%}")
+                return job(item)
+            except BaseException:
+                if get_ident() == self._owner:
+                    self.seconds = 0  # so that the other threads stop too
+                raise
 
         return thread_map(checked, items)
 

@@ -7,10 +7,13 @@ import numpy as np
 from corrset.collection import Array
 from corrset.compute import CORES
 from corrset.search.branch import NO, UNDECIDED, YES
-from corrset.search.core import core_of, search_roots
+from corrset.search.core import core_of
 from corrset.search.deadline import Deadline
 from corrset.search.graph import Graph
+from corrset.search.roots import search_roots
 
+# Work that is done on the calling thread before others are started: a millisecond or two.
+QUICK_WORK = 200_000
 ENDLESS_WORK = 2**62
 
 
@@ -64,13 +67,13 @@ class Decision:
         return self.verdict
 
     def _search(self, offset: int, step: int, work: int, stop: Array) -> tuple[int, int, Array]:
-        clique = np.zeros(self._need, np.int64)
+        marks, first = np.zeros(len(self._core.vertices), np.bool_), self._refuted + offset
         verdict, reached = search_roots(
-            self._core, self._need, self._refuted + offset, step, clique, np.array([work]), stop
+            self._core, self._need, first, step, marks, np.array([work]), stop, False
         )
         if verdict == YES:
             stop[0] = True
-        return verdict, reached, clique
+        return verdict, reached, self._core.vertices[marks]
 
     def _conclude(self, outcomes: list[tuple[int, int, Array]]) -> None:
         self._refuted = min(reached for _, reached, _ in outcomes)
@@ -79,3 +82,11 @@ class Decision:
                 self.verdict, self._clique = YES, clique
         if all(verdict == NO for verdict, _, _ in outcomes):
             self.verdict = NO
+
+
+def possible_members(graph: Graph, size: int, level: int) -> Array:
+    """The vertices that a quick look cannot rule out of every set of `size` at `level`."""
+    core = core_of(graph.edges, np.arange(len(graph.positions)), level, size)
+    marks = np.zeros(len(core.vertices), np.bool_)
+    search_roots(core, size, 0, 1, marks, np.zeros(1, np.int64), np.zeros(1, np.bool_), True)
+    return core.vertices[marks]

@@ -1,41 +1,103 @@
-"""The best level at every size. Each size starts from its neighbour's set, in a shared graph."""
+"""The best level at every size.
+
+Sizes go in bands. A set that is best anywhere in a band has at least the band's smallest size and
+reaches the level of its largest, so one screening leaves few series for all the band's proofs.
+"""
 
 from contextlib import suppress
+from functools import partial
+from itertools import pairwise
+from math import sqrt
 
 import numpy as np
 
+from corrset.collection import Array
+from corrset.compute import CORES
 from corrset.progress import Progress
-from corrset.search.correlations import ONE
+from corrset.search.correlations import ONE, SATURATED, levels_within
 from corrset.search.deadline import OutOfTimeError
-from corrset.search.exact import SATURATED, ExactSearch
+from corrset.search.decision import possible_members
+from corrset.search.exact import ExactSearch
+from corrset.search.ledger import Candidate, Ledger
 from corrset.search.results import Frontier
+
+BAND_SHARE = 0.03
+NARROW_ENOUGH = 2_000
 
 
 def trace_frontier(search: ExactSearch, k_max: int, progress: Progress) -> Frontier:
-    ledger = search.ledger
-    sizes = np.arange(max(2, len(ledger.pins)), min(k_max, ledger.count) + 1)
+    ledger, deadline = search.ledger, search.deadline
+    sizes = range(max(2, len(ledger.pins)), min(k_max, ledger.count) + 1)
+    quick = search.impatient()
 
-    def report(done: int, total: int) -> None:
-        progress("Tracing the frontier", done, total)
-        search.deadline.report = lambda _: report(done, total)
+    def report(_: str) -> None:
+        progress("Tracing the frontier", int(_table(ledger, sizes)["proven"].sum()), len(sizes))
 
-    quick = ExactSearch(ledger, search.warm, search.deadline, patient=False)
+    deadline.report = report
+    # A proof costs about k, so these runs of sizes cost about the same.
+    cuts = [round(len(sizes) * sqrt(core / CORES)) for core in range(CORES + 1)]
+    runs = [sizes[start:stop] for start, stop in pairwise(cuts) if start < stop]
     with suppress(OutOfTimeError):
-        # The largest set comes first, since it gives every smaller size a value. Hard proofs
-        # come last, so that they cannot use up the time of the easy ones.
-        hard = []
-        for done, k in enumerate(sizes[::-1].tolist()):
-            report(done, len(sizes))
-            if not quick.prove(k, -ONE):
-                hard.append(k)
-        for done, k in enumerate(reversed(hard), len(sizes) - len(hard)):
-            report(done, len(sizes))
+        if sizes:
+            quick.prove(sizes[-1], -ONE)
+        deadline.map("Tracing", partial(_prove_downwards, quick), runs)
+        # Hard proofs come last, so that they cannot use up the time of the easy ones.
+        for k in sizes:
             search.prove(k, -ONE)
+    _fill_by_trimming(ledger, sizes)
+    return _table(ledger, sizes)
 
-    found = [ledger.best(k, -ONE) for k in sizes.tolist()]
-    own = np.array(
-        [best.level if best.size == k else -ONE for k, best in zip(sizes, found, strict=True)]
+
+def _prove_downwards(search: ExactSearch, sizes: range) -> None:
+    search.prove(sizes[-1], -ONE)
+    sizes = sizes[:-1]
+    while sizes:
+        width = 3 + int(BAND_SHARE * sizes[-1])
+        _prove_band(search, sizes[-width:])
+        sizes = sizes[:-width]
+
+
+def _fill_by_trimming(ledger: Ledger, sizes: range) -> None:
+    """Give the sizes that there was no time for a larger set, less its weakest members."""
+    levels = None
+    for k in reversed(sizes[:-1]):
+        larger = ledger.found.get(k + 1)
+        if k in ledger.found or larger is None:
+            levels = None
+            continue
+        if levels is None:
+            members = larger.members
+            levels = levels_within(ledger.sketch.rows, members, ledger.absolute)
+            kept = np.ones(len(members), np.bool_)
+            free, weakest = ~np.isin(members, ledger.pins), levels.min(axis=1)
+        dropped = np.where(kept & free, weakest, 2 * ONE).argmin()
+        changed = levels[dropped] == weakest
+        kept[dropped], levels[:, dropped] = False, ONE
+        weakest[changed] = levels[changed].min(axis=1)
+        ledger.record(Candidate(members[kept], int(weakest[kept].min())))
+
+
+def _prove_band(search: ExactSearch, band: range) -> None:
+    larger = search.ledger.best(band.stop, -ONE)
+    level = larger.level
+    if larger.size < band.stop or level >= min(SATURATED, search.ledger.ceilings[band.start]):
+        for k in reversed(band):
+            search.prove(k, -ONE)
+        return
+    graph = search.graphs.holding(band.start, level, fewer=0.5)
+    vertices = possible_members(graph, band.start, max(level, graph.floor))
+    if len(vertices) <= NARROW_ENOUGH:
+        graph = graph.narrowed(vertices, max(level, graph.floor), band.start - 1)
+    for k in reversed(band):
+        search.prove_in(graph, k)
+
+
+def _table(ledger: Ledger, sizes: range) -> Frontier:
+    known = [ledger.found.get(k, ledger.seed) for k in sizes]
+    own: Array = np.array(
+        [s.level if s.size == k else -ONE for k, s in zip(sizes, known, strict=True)]
     )
+    # Any part of a set is at least as tight as the whole.
     levels = np.maximum.accumulate(own[::-1])[::-1]
     ceilings = ledger.ceilings[sizes]
     proven = (ceilings <= levels) | (levels >= SATURATED)

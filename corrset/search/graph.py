@@ -61,6 +61,16 @@ class Graph:
         _fill_levels(self.edges, vertices, places, levels)
         return levels
 
+    def narrowed(self, vertices: Array, floor: int, degree: int) -> "Graph":
+        """The graph for a higher floor and degree, given the only vertices that can matter."""
+        levels = self.levels_within(vertices)
+        np.fill_diagonal(levels, ABSENT)
+        linked = levels >= floor
+        offsets = np.concatenate([[0], np.cumsum(np.count_nonzero(linked, axis=1))])
+        neighbours = np.broadcast_to(np.arange(len(vertices), dtype=np.uint32), levels.shape)
+        edges = Edges(offsets, neighbours[linked], levels[linked])
+        return Graph(self.positions[vertices], edges, self.scope, floor, degree, self.absolute)
+
     def links(self, vertex: int) -> tuple[Array, Array]:
         """A vertex's neighbours, and its level with each."""
         run = slice(self.edges.offsets[vertex], self.edges.offsets[vertex + 1])
@@ -72,7 +82,7 @@ class Graph:
         edges = np.flatnonzero(levels == level)
         pairs = np.column_stack([np.searchsorted(offsets, edges, "right") - 1, neighbours[edges]])
         pairs = pairs[self.positions[pairs[:, 0]] < self.positions[pairs[:, 1]]]
-        return pairs[np.lexsort(self.positions[pairs].T[::-1])]
+        return pairs.take(np.lexsort(self.positions[pairs].T[::-1]), axis=0)
 
     def attraction(self, vertices: Array) -> Array:
         """For each vertex, how far above the floor its links with `vertices` lie, summed."""

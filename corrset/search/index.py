@@ -60,6 +60,7 @@ class Index:
             raise CorrsetError(
                 f"{collection.name}: a correlation needs at least 2 values a series."
             )
+        source = rows
         borrowed = not isinstance(data, Collection) and rows.flags.writeable
         rows = np.array(
             rows,
@@ -74,8 +75,10 @@ class Index:
         if len(self) < 2:
             notes = "".join(f" {note}." for note in self.collection.notes)
             raise CorrsetError(
-                f"{collection.name}: a search needs 2 usable series, and there are {len(self)}.{notes}"
+                f"{collection.name}: a search needs 2 usable series, not {len(self)}.{notes}"
             )
+        is_mapped = isinstance(source, np.memmap) and np.may_share_memory(source, rows)
+        self._fixed_bytes = self._sketch.vectors.nbytes + (0 if is_mapped else rows.nbytes)
         self._warm = Warm()
         self._greedy = GreedySearch(self._sketch, self._warm)
 
@@ -88,9 +91,8 @@ class Index:
 
     @property
     def nbytes(self) -> int:
-        """The memory held now: the prepared rows, their sketch, and what is warm."""
-        sketch = self._sketch
-        return int(sketch.rows.nbytes + sketch.vectors.nbytes + self._warm.nbytes)
+        """The memory held now: the rows unless mapped from a file, their sketch, what is warm."""
+        return self._fixed_bytes + self._warm.nbytes
 
     @one_blas_thread
     def find(
@@ -204,7 +206,7 @@ class Index:
         else:
             query = checked_query(min(checked_size(k), len(self)), -1, seed=seed, absolute=absolute)
             ledger = self._ledger(query)
-            ExactSearch(ledger, self._warm, Deadline(seconds), patient=False).attempt(query.k, -ONE)
+            self._search(ledger, Deadline(seconds)).impatient().attempt(query.k, -ONE)
             observed = ledger.best(query.k, -ONE).level / ONE
         return chance_level(self._sketch, query, observed, seconds, progress)
 

@@ -48,7 +48,7 @@ class FirstPairs:
     def best_pair_in_a_bucket(self, buckets: Buckets) -> Array:
         """Greedy-L's start."""
         best, floor = NO_PAIR, self.floor
-        for bucket in np.flatnonzero(buckets.sizes > 1):
+        for bucket in np.flatnonzero(buckets.sizes > 1).tolist():
             level, pair = self.best_pair(buckets.members(bucket), floor)
             if len(pair):
                 best, floor = pair, level + 1
@@ -56,11 +56,11 @@ class FirstPairs:
 
     def pair_in_the_crowd(self, buckets: Buckets) -> Array:
         """Greedy-L+'s start: the best pair of the bucket with the highest ρ times neighbourhood."""
-        shared = np.flatnonzero(buckets.sizes > 1)
-        floor = self.floor
-        reaching = shared[
-            np.array([len(self.best_pair(buckets.members(b), floor, floor)[1]) for b in shared]) > 0
-        ]
+        floor, shared = self.floor, np.flatnonzero(buckets.sizes > 1).tolist()
+        reaching = np.array(
+            [b for b in shared if len(self.best_pair(buckets.members(b), floor, floor)[1])],
+            np.int64,
+        )
         crowds = buckets.neighbourhood_sizes(reaching)
         best, highest = NO_PAIR, -np.inf
         for place in np.argsort(-crowds, kind="stable"):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from math import ceil, log10
+from math import ceil, floor, isfinite, log10
 from typing import Any
 
 import numpy as np
@@ -15,9 +15,16 @@ from corrset.search.query import Query
 NATURAL_SIZES = 3
 
 
-def format_correlation(value: float) -> str:
-    """Three digits of the distance from 1, since real answers differ only there."""
-    return f"{value:.{min(7, 2 + ceil(-log10(min(0.5, max(1 - value, 1e-9)))))}f}"
+def format_correlation(value: float, *, up: bool = False) -> str:
+    """Three digits of the distance from 1, since real answers differ only there.
+
+    It is rounded down, or `up` for a bound, so that "at least" and "at most" stay true.
+    """
+    if not isfinite(value):
+        return "–"
+    digits = min(7, 2 + ceil(-log10(min(0.5, max(1 - value, TOLERANCE)))))
+    scaled = round(value * 10**digits, 2 if digits < 7 else 0)
+    return f"{(ceil(scaled) if up else floor(scaled)) / 10**digits:.{digits}f}"
 
 
 @dataclass(frozen=True)
@@ -103,7 +110,7 @@ class CorrelatedSet:
         if self.proven:
             parts.append("proven best")
         elif query.method == "exact":
-            parts.append(f"not proven, at most {format_correlation(self.upper_bound)}")
+            parts.append(f"not proven, at most {format_correlation(self.upper_bound, up=True)}")
         else:
             parts.append(f"{query.method}, not proven")
         return " · ".join(parts)
@@ -144,7 +151,8 @@ class CorrelatedSet:
         metadata = self.collection.metadata
         if not len(metadata):
             return frame
-        return frame.join(metadata.iloc[self.members].reset_index(drop=True), rsuffix="_metadata")
+        renamed = metadata.iloc[self.members].rename(columns={c: f"{c}_metadata" for c in frame})
+        return frame.join(renamed.reset_index(drop=True))
 
     def plot(self) -> Any:
         """A plotly figure of the members, overlaid, and their mean."""

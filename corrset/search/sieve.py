@@ -1,5 +1,6 @@
 """Rule out, from the sketch alone, the series and the pairs that cannot reach a level."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -56,11 +57,8 @@ def survivors(
     reach = squared_reach(level)
     while len(chosen):
         tiling = tiled(vectors, chosen)
-        deadline.map(
-            "Bounding",
-            lambda first, tiling=tiling: _drop_lonely(*tiling, first, reach, degree, absolute),
-            range(0, len(tiling.alive), TILES_A_JOB),
-        )
+        drop = partial(_drop_lonely, tiling, reach, degree, absolute)
+        deadline.map("Bounding", drop, range(0, len(tiling.alive), TILES_A_JOB))
         before, chosen = len(chosen), chosen[_set_bits(tiling.alive)]
         if len(chosen) > (1 - WORTHWHILE) * before:
             break
@@ -70,7 +68,7 @@ def survivors(
 def partners(tiling: Tiling, first: int, last: int, level: int, absolute: bool) -> Array:
     """The vectors from tile `first` on that may reach `level` with one in tiles first:last."""
     masks = np.zeros_like(tiling.alive)
-    _mark_partners(*tiling, first, last, squared_reach(level), absolute, masks)
+    _mark_partners(tiling, first, last, squared_reach(level), absolute, masks)
     return _set_bits(masks[first:]) + first * LANES
 
 
@@ -125,16 +123,10 @@ def _probe(tiles: Array, corners: Array, own: int, mirrored: bool) -> _Probe:
 
 @kernel
 def _drop_lonely(
-    tiles: Array,
-    boxes: Array,
-    corners: Array,
-    alive: Array,
-    first: int,
-    reach: float,
-    degree: int,
-    absolute: bool,
+    tiling: Tiling, reach: np.float32, degree: int, absolute: bool, first: int
 ) -> None:
     """Clear the lanes with too few neighbours. Other threads' drops, if seen, only help."""
+    tiles, boxes, corners, alive = tiling
     for own in range(first, min(first + TILES_A_JOB, len(tiles))):
         lonely = alive[own]
         counts = np.zeros(LANES, np.int64)
@@ -160,16 +152,9 @@ def _drop_lonely(
 
 @kernel
 def _mark_partners(
-    tiles: Array,
-    boxes: Array,
-    corners: Array,
-    alive: Array,
-    first: int,
-    last: int,
-    reach: float,
-    absolute: bool,
-    masks: Array,
+    tiling: Tiling, first: int, last: int, reach: np.float32, absolute: bool, masks: Array
 ) -> None:
+    tiles, boxes, corners, alive = tiling
     for own in range(first, min(last, len(tiles))):
         for side in range(1 + absolute):
             tile, points, box_gaps = _probe(tiles, corners, own, side == 1)

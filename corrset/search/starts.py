@@ -6,7 +6,7 @@ import numpy as np
 
 from corrset.collection import Array
 from corrset.compute import thread_map
-from corrset.search.correlations import ONE, levels_within
+from corrset.search.correlations import ONE, levels_within, project, unit_rows
 from corrset.search.graph import Graph
 from corrset.search.ledger import Candidate, Ledger
 from corrset.search.simd import LANES
@@ -15,6 +15,8 @@ from corrset.search.swaps import improve
 DENSE_PLACES = 8
 REFINED = 2
 PATIENCE = 300
+RECENTRINGS = 6
+RECENTRED_VALUES = 2**22
 
 
 def first_set(ledger: Ledger, k: int, floor: int, hints: Sequence[Array] = ()) -> Candidate:
@@ -22,52 +24,83 @@ def first_set(ledger: Ledger, k: int, floor: int, hints: Sequence[Array] = ()) -
 
     Places are compared on estimated correlations, and the best few are searched on true ones.
     """
-    sketch, pins = ledger.sketch, ledger.pins
-    chosen = np.flatnonzero(ledger.scope(floor)[sketch.positions])
-    positions = sketch.positions[chosen]
-    # Coordinate 0 stands for what is left out, which is best guessed to be unrelated.
-    vectors = sketch.vectors if len(chosen) == len(sketch.vectors) else sketch.vectors[chosen]
-    vectors = vectors[:, 1:]
-
-    def similarity(down: Array, across: Array) -> Array:
-        products = down @ across.T
-        return np.abs(products) if ledger.absolute else products
-
-    def pool_around(place: Array) -> Array:
-        group = vectors[place]
-        signs = np.sign(group @ group[0]) if ledger.absolute else np.ones(len(group), np.float32)
-        return _highest(similarity(vectors, signs @ group), _pool_size(k))
-
-    def explore(place: Array) -> tuple[int, Array]:
-        for _ in range(2):
-            pool = pool_around(place)
-            estimates = (similarity(vectors[pool], vectors[pool]) * ONE).astype(np.int32)
-            estimates = np.minimum(estimates, estimates.T, order="C")
-            np.fill_diagonal(estimates, ONE)
-            place, level = _improved(estimates, pool, 1, 0, k, -2 * ONE, PATIENCE // 10)
-        return level, place
-
-    def refine(pool: Array) -> Candidate:
-        pool = np.concatenate([pins, pool[~np.isin(pool, pins)]])
-        levels = levels_within(sketch.rows, pool, ledger.absolute)
-        if not len(pins):
-            # Begin at the row with most partners, which matters when few pairs reach the floor.
-            first = np.count_nonzero(levels >= floor, axis=1).argmax()
-            pool[[0, first]], levels[[0, first]] = pool[[first, 0]], levels[[first, 0]]
-            levels[:, [0, first]] = levels[:, [first, 0]]
-        return _improved(levels, pool, max(1, len(pins)), len(pins), k, floor, PATIENCE)
-
-    if len(pins):
-        return refine(positions[_highest(ledger.pin_levels[positions], _pool_size(k))])
-    hinted = [np.flatnonzero(np.isin(positions, hint, kind="table")) for hint in hints]
-    places = _dense_places(vectors, k) + [place for place in hinted if len(place)]
-    explored = sorted(thread_map(explore, places), key=lambda found: -found[0])
-    distinct = [explored[0][1]]
-    for _, place in explored:
+    scout = _Scout(ledger, k, floor)
+    if len(ledger.pins):
+        closest = _highest(ledger.pin_levels[scout.positions], _pool_size(k))
+        return scout.recentred(scout.best_among(scout.positions[closest]))
+    places = _dense_places(scout.vectors, k) + [p for p in map(scout.place_of, hints) if len(p)]
+    explored = sorted(thread_map(scout.explore, places), key=lambda found: -found.level)
+    distinct = [explored[0].members]
+    for place, _ in explored:
         if len(distinct) < REFINED and np.isin(place, distinct[0]).mean() < 0.5:
             distinct.append(place)
-    refined = thread_map(lambda place: refine(positions[pool_around(place)]), distinct)
-    return max(refined, key=lambda candidate: candidate.merit)
+    pools = [scout.positions[scout.around(place, _pool_size(k))] for place in distinct]
+    return scout.recentred(max(thread_map(scout.best_among, pools), key=lambda found: found.merit))
+
+
+class _Scout:
+    """Looks for sets among the allowed rows. A *place* is a set of indices into `vectors`."""
+
+    def __init__(self, ledger: Ledger, k: int, floor: int) -> None:
+        self.ledger, self.k, self.floor = ledger, k, floor
+        allowed = ledger.scope(floor)[ledger.sketch.positions]
+        chosen = slice(None) if allowed.all() else allowed
+        self.positions, vectors = ledger.sketch.positions[chosen], ledger.sketch.vectors[chosen]
+        # What the sketch leaves out of two rows is best guessed to be unrelated.
+        self.left_out, self.vectors = vectors[:, 0], vectors[:, 1:]
+
+    def place_of(self, rows: Array) -> Array:
+        return np.flatnonzero(np.isin(self.positions, rows, kind="table"))
+
+    def around(self, place: Array, count: int) -> Array:
+        """The vectors that are most like the place's mean."""
+        return _highest(self._unsigned(self.vectors @ self._centre(self.vectors[place])), count)
+
+    def explore(self, place: Array) -> Candidate:
+        """The best place nearby, by estimated correlations."""
+        for _ in range(2):
+            pool = self.around(place, _pool_size(self.k))
+            vectors = self.vectors[pool]
+            estimates = (self._unsigned(vectors @ vectors.T) * ONE).astype(np.int32)
+            estimates = np.minimum(estimates, estimates.T, order="C")
+            np.fill_diagonal(estimates, ONE)
+            place, level = _improved(estimates, pool, 1, 0, self.k, -2 * ONE, PATIENCE // 10)
+        return Candidate(place, level)
+
+    def best_among(self, rows: Array) -> Candidate:
+        """The best set of these rows, by true correlations."""
+        ledger, pins = self.ledger, self.ledger.pins
+        pool = np.concatenate([pins, rows[~np.isin(rows, pins)]])
+        levels = levels_within(ledger.sketch.rows, pool, ledger.absolute)
+        if not len(pins):
+            # Begin at the row with most partners, which matters when few pairs reach the floor.
+            first = np.count_nonzero(levels >= self.floor, axis=1).argmax()
+            pool[[0, first]], levels[[0, first]] = pool[[first, 0]], levels[[first, 0]]
+            levels[:, [0, first]] = levels[:, [first, 0]]
+        return _improved(levels, pool, max(1, len(pins)), len(pins), self.k, self.floor, PATIENCE)
+
+    def recentred(self, best: Candidate) -> Candidate:
+        """Where the sketch misses much of how rows differ, draw pools by true correlations."""
+        rows, place = self.ledger.sketch.rows, self.place_of(best.members)
+        if best.size < 2 or np.mean(self.left_out[place] ** 2) <= (1 - best.level / ONE) / 4:
+            return best
+        size = _pool_size(self.k)
+        nearby = self.positions[self.around(place, max(size, RECENTRED_VALUES // rows.shape[1]))]
+        for _ in range(RECENTRINGS):
+            centre = self._centre(unit_rows(rows, best.members))
+            likeness = self._unsigned(project(rows, nearby, centre[None])[:, 0])
+            found = self.best_among(nearby[_highest(likeness, size)])
+            if found.merit <= best.merit:
+                break
+            best = found
+        return best
+
+    def _centre(self, group: Array) -> Array:
+        signs = np.sign(group @ group[0]) if self.ledger.absolute else np.ones_like(group[:, 0])
+        return np.asarray(signs @ group)
+
+    def _unsigned(self, correlations: Array) -> Array:
+        return np.abs(correlations) if self.ledger.absolute else correlations
 
 
 def polished(
@@ -80,8 +113,8 @@ def polished(
     scores = graph.attraction(np.flatnonzero(held)) * ledger.allowed[graph.positions]
     # The pool begins with the pins, then the start's most central members.
     scores += (held.astype(np.int64) + pinned) << 50
-    pool = _highest(scores, min(_pool_size(k), np.count_nonzero(scores)))
-    count = min(k, np.count_nonzero(held))
+    pool = _highest(scores, min(_pool_size(k), int(np.count_nonzero(scores))))
+    count = min(k, int(held.sum()))
     levels = graph.levels_within(pool)
     found = _improved(levels, graph.positions[pool], count, len(ledger.pins), k, floor, patience)
     return found if found.level >= floor else ledger.seed

@@ -18,7 +18,9 @@ class Warm:
     """A thread-safe store of things with `nbytes`; the least recently used go first."""
 
     def __init__(self) -> None:
-        self._cache = LRUCache(limits.WARM_BYTES.maximum, getsizeof=_weight)
+        self._cache: LRUCache[Hashable, Any] = LRUCache(
+            limits.WARM_BYTES.maximum, getsizeof=_weight
+        )
         self._lock = Lock()
 
     @property

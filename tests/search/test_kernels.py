@@ -1,0 +1,96 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from corrset.search.branch import NO, UNDECIDED, YES, choose_compatible
+from corrset.search.correlations import ONE, level_of, levels_within
+from corrset.search.deadline import Deadline
+from corrset.search.decision import ENDLESS_WORK, Decision
+from corrset.search.graph import build_graph
+from corrset.search.sketch import sketch_rows
+from corrset.search.swaps import improve
+from tests.search import naive
+from tests.search.samples import clustered, noise, seeds
+
+
+def random_links(seed, count, density):
+    upper = np.triu(np.random.default_rng(seed).random((count, count)) < density, 1)
+    return upper | upper.T
+
+
+def choose(linked, need, work=ENDLESS_WORK):
+    conflicts = np.zeros((len(linked), -(-len(linked) // 64) * 64), bool)
+    conflicts[:, : len(linked)] = ~linked & ~np.eye(len(linked), dtype=bool)
+    bitsets = np.packbits(conflicts, axis=1, bitorder="little").view(np.uint64)
+    chosen = np.zeros(bitsets.shape[1], np.uint64)
+    verdict = choose_compatible(bitsets, need, chosen, np.array([work]), np.zeros(1, bool))
+    return verdict, np.flatnonzero(np.unpackbits(chosen.view(np.uint8), bitorder="little"))
+
+
+@settings(max_examples=150)
+@given(seeds, st.sampled_from([(20, 0.9), (24, 0.82), (30, 0.6), (70, 0.3), (140, 0.15)]))
+def test_branch_and_bound_finds_exactly_the_largest_clique(seed, shape):
+    linked, size = random_links(seed, *shape), 1
+    while (outcome := choose(linked, size))[0] == YES:
+        assert linked[np.ix_(outcome[1], outcome[1])].sum() == size * (size - 1)
+        assert len(outcome[1]) == size
+        size += 1
+    assert outcome[0] == NO
+    assert not naive.has_clique(linked, size)
+
+
+def test_branch_and_bound_gives_up_when_its_work_runs_out():
+    assert choose(random_links(0, 200, 0.8), 30, work=5000)[0] == UNDECIDED
+
+
+@given(seeds, st.integers(2, 3000))
+def test_levels_are_the_same_in_any_batch(seed, length):
+    rows = noise(seed, 20, length).cumsum(axis=1)
+    levels = levels_within(rows, np.arange(20), False)
+    some = np.random.default_rng(seed).permutation(20)[:7]
+    assert np.array_equal(levels_within(rows, some, False), levels[np.ix_(some, some)])
+    assert levels / ONE == pytest.approx(naive.correlations(rows), abs=1e-7)
+
+
+@settings(max_examples=25)
+@given(
+    seeds, st.sampled_from([5, 40, 200]), st.floats(0.3, 0.99), st.integers(1, 30), st.booleans()
+)
+def test_the_graph_holds_the_whole_core(seed, length, theta, degree, absolute):
+    rows = clustered(seed, 500, length) * np.random.default_rng(seed).choice([-1, 1], (500, 1))
+    matrix = naive.correlations(rows, absolute) - 3 * np.eye(500)
+    core = np.ones(500, bool)
+    while (lonely := core & ((matrix[:, core] >= theta).sum(axis=1) < degree)).any():
+        core &= ~lonely
+    graph = build_graph(
+        sketch_rows(rows), np.ones(500, bool), level_of(theta), degree, absolute, Deadline()
+    )
+    assert set(np.flatnonzero(core)) <= set(graph.positions)
+    held = graph.levels_within(np.arange(len(graph.positions))) / ONE
+    true = matrix[np.ix_(graph.positions, graph.positions)]
+    assert np.allclose(held[true >= theta], true[true >= theta], atol=1e-7, rtol=0)
+
+
+@settings(max_examples=20)
+@given(seeds, st.integers(3, 9))
+def test_a_decision_is_the_same_in_slices_and_on_threads(seed, size):
+    rows = noise(seed, 130, 10)
+    graph = build_graph(sketch_rows(rows), np.ones(130, bool), level_of(0.4), 1, False, Deadline())
+    everyone = np.arange(len(graph.positions))
+    sliced, raced = (Decision(graph, everyone, everyone[:0], size, level_of(0.45)) for _ in "ab")
+    work = 10
+    while sliced.attempt(work) == UNDECIDED:
+        work += work // 2
+    exists = naive.has_clique(naive.correlations(rows) >= 0.45, size)
+    assert sliced.verdict == raced.race(Deadline(), 60, threads=3) == (YES if exists else NO)
+
+
+@given(seeds, st.integers(2, 30), st.floats(-1, 0.6))
+def test_swaps_keep_the_pin_and_report_the_true_level(seed, size, theta):
+    levels = levels_within(noise(seed, 60, 8), np.arange(60), False)
+    inside = np.arange(60) < 1
+    level = improve(levels, inside, 1, size, level_of(theta), 50, seed)
+    assert inside[0]
+    assert inside.sum() <= size
+    assert level == levels[np.ix_(inside, inside)].min() >= level_of(theta)

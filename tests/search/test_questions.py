@@ -1,0 +1,112 @@
+"""The frontier, groups and the chance level."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import corrset
+from corrset.search import chance, exact
+from tests.search import naive
+from tests.search.samples import clustered, few_rows, noise, planted, seeds
+
+
+@given(few_rows(), st.booleans(), st.booleans())
+def test_the_frontier_equals_brute_force(rows, absolute, pinned):
+    include = [0] if pinned else []
+    frontier = corrset.Index(rows).frontier(9, absolute=absolute, include=include)
+    matrix = naive.correlations(rows, absolute)
+    assert frontier["k"].tolist() == list(range(2, min(9, len(rows)) + 1))
+    assert frontier["proven"].all()
+    expected = [naive.best_of_size(matrix, k, include) for k in frontier["k"]]
+    assert frontier["min_correlation"].tolist() == pytest.approx(expected, abs=1e-6)
+
+
+@settings(max_examples=5)
+@given(seeds)
+def test_the_frontier_equals_single_searches(seed):
+    rows = clustered(seed, 600)
+    frontier, index = corrset.Index(rows).frontier(70), corrset.Index(rows)
+    expected = [index.find(k, -1).min_correlation for k in range(2, 71)]
+    assert frontier["min_correlation"].tolist() == pytest.approx(expected, abs=2e-7)
+
+
+def test_the_frontier_feeds_the_index(monkeypatch):
+    index = corrset.Index(clustered(0))
+    index.frontier(40)
+    monkeypatch.setattr(exact, "polished", None)
+    assert index.find(23, 0).proven
+
+
+def test_a_frontier_cut_short_brackets_the_truth():
+    rows = noise(0, 200, 12)
+    truth = corrset.Index(rows).frontier(12)["min_correlation"]
+    cut = corrset.Index(rows).frontier(12, time_limit=0)
+    assert not cut["proven"].any()
+    assert ((cut["min_correlation"] > -1) & (cut["min_correlation"] <= truth)).all()
+    assert (truth <= cut["upper_bound"]).all()
+
+
+def test_a_planted_size_is_natural():
+    assert corrset.Index(planted(0, 120, size=14)).frontier(18).natural_sizes == [14]
+
+
+def test_groups_are_of_different_kinds():
+    shapes = noise(0, 3, 80)
+    kinds = np.repeat([0, 1, 2], [200, 30, 12])
+    rows = np.vstack([shapes[kinds] + 0.15 * noise(1, 242, 80), noise(2, 5, 80)])
+    groups = corrset.Index(rows).groups(k=20, theta=0.9, count=5)
+    assert sorted((len(group), group.family_size) for group in groups) == [
+        (12, 12),
+        (20, 30),
+        (20, 200),
+    ]
+    assert groups.ungrouped_ids == ["242", "243", "244", "245", "246"]
+    assert groups.to_frame()["group"].value_counts().sum() == 52
+
+
+@pytest.mark.parametrize("length", [64, 65])
+def test_surrogates_keep_what_they_say(length):
+    from scipy import fft
+
+    rows, rng = noise(0, 5, length).cumsum(axis=1), np.random.default_rng(0)
+    rows -= rows.mean(axis=1, keepdims=True)
+    for scramble, spectrum in ((chance.random_phases, fft.rfft), (chance.random_signs, fft.dct)):
+        surrogate = scramble(rows, rng)
+        assert np.allclose(abs(spectrum(surrogate)), abs(spectrum(rows)), atol=1e-3)
+        assert not np.allclose(surrogate, rows, atol=0.5)
+
+
+def test_random_walks_are_within_chance_and_a_planted_group_is_beyond():
+    walks = noise(0, 500, 250).cumsum(axis=1)
+    verdict = corrset.Index(walks).chance(10)
+    assert verdict.observed > 0.8
+    assert not verdict.beyond_chance
+    assert verdict == corrset.Index(walks).chance(10)
+    walks[:10] = walks[0] + 0.05 * walks[0].std() * noise(1, 10, 250)
+    index = corrset.Index(walks)
+    assert index.chance(index.find(10)).beyond_chance
+
+
+def test_null_data_is_rarely_called_beyond_chance():
+    def null(seed):
+        steps = noise(seed, 100, 64)
+        kinds = steps, steps.cumsum(axis=1), sum(np.roll(steps, lag, axis=1) for lag in range(8))
+        return kinds[seed % 3]
+
+    assert sum(corrset.Index(null(s)).chance(6, seed=s).beyond_chance for s in range(100)) <= 10
+
+
+def test_real_stars(shared):
+    stars = corrset.read(shared / "data/folded_stars/folded_stars.npz")
+    index = corrset.Index(stars)
+    frontier = index.frontier(200).set_index("k")
+    optima = pd.read_csv(shared / "reference/optima.csv").query("k <= 200 and theta == -1")
+    optima = optima[optima["file"].str.startswith("folded")].set_index("k")["min_correlation"]
+    assert frontier["proven"].all()
+    assert frontier["min_correlation"][optima.index].tolist() == pytest.approx(
+        list(optima), abs=2e-6
+    )
+    groups = index.groups(k=50, theta=0.95, count=5)
+    assert groups.to_frame()["class"].nunique() == 3
