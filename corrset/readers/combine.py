@@ -32,10 +32,11 @@ def combine(parts: Sequence[Part], options: ReadOptions, notes: Iterable[Note] =
         return rows[0].noting(*notes)
     found = stack(rows) if rows else collect([p for p in parts if isinstance(p, Points)])
     quantity: Any = options.quantity if rows and options.quantity else found.quantity
-    return replace(found, notes=_added_up([*notes, *found.notes]), quantity=quantity)
+    return replace(found, notes=added_up([*notes, *found.notes]), quantity=quantity)
 
 
-def _added_up(notes: list[Note]) -> tuple[Note, ...]:
+def added_up(notes: list[Note]) -> tuple[Note, ...]:
+    """Notes of the same text as one, without those that count nothing."""
     alike = defaultdict[str, list[Note]](list)
     for note in notes:
         if note.count != 0:
@@ -48,3 +49,6 @@ def _added_up(notes: list[Note]) -> tuple[Note, ...]:
         )
         for text, same in alike.items()
     )
+
+
+_added_up = added_up

@@ -9,8 +9,10 @@ from corrset.collection import Collection
 from corrset.errors import CorrsetError
 from corrset.readers.cells import kind_of_cell
 from corrset.readers.conventions import IDS, VALUES, named
+from corrset.readers.guess_stars import first_triple
+from corrset.readers.guess_time import time_columns
+from corrset.readers.guess_values import find_roles
 from corrset.readers.options import ReadOptions
-from corrset.readers.roles import find_roles, first_triple, time_columns
 from corrset.readers.table import Table, numbered
 from corrset.readers.timed import Points, from_timed
 from corrset.readers.untimed import from_untimed

@@ -48,15 +48,15 @@ def read(
     name = paths[0].name + (f" and {len(paths) - 1:,} more" if len(paths) > 1 else "")
 
     with _unpacker() as unpacker:
-        survey = _Findings(chosen)
-        survey.take(_sources(paths, unpacker))
-    survey.leave_out("archives beside the data were not opened", unpacker.passed_over)
-    parts = survey.commonest_kind(name)
+        findings = _Findings(chosen)
+        findings.take(_sources(paths, unpacker))
+    findings.leave_out("archives beside the data were not opened", unpacker.passed_over)
+    parts = findings.commonest_kind(name)
     with reading(name):
-        collection = replace(combine(parts, chosen, survey.notes), name=name)
+        collection = replace(combine(parts, chosen, findings.notes), name=name)
     if catalog is not None:
         return add_catalog(collection, catalog, **options)
-    return survey.with_own_catalog(collection)
+    return findings.with_own_catalog(collection)
 
 
 def add_catalog(
