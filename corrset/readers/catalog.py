@@ -14,11 +14,13 @@ from corrset.readers.untimed import class_labels, sample_columns
 
 
 def is_catalog(table: Table) -> bool:
-    """Whether a table lists stars with their periods, rather than holding series."""
+    """Whether a table lists series with their periods or classes, rather than holding series."""
     ids = named(table.names, conventions.IDS)
+    classes = named(table.names, conventions.CLASSES)
+    only_classes = classes and set(table.holding("number")) <= {*ids, *classes}
     return bool(
         ids
-        and named(table.names, conventions.PERIODS)
+        and (only_classes or named(table.names, conventions.PERIODS))
         and not named(table.names, conventions.TIME_WORDS)
         and table.frame[ids[0]].is_unique
         and not sample_columns(table)

@@ -44,6 +44,10 @@ def find_header(rows: list[Row]) -> Header:
     }
     full = min(median_low(map(_count, body)), COLUMNS_SAMPLED)
 
+    if not usual:  # Only words, as in a list of classes.
+        first = next(place for place in filled if _count(rows[place]) >= full)
+        return Header(_uncommented(rows[first]), first + 1, filled.index(first))
+
     above: list[int] = []
     for place, below in zip(filled, [*filled[1:], filled[-1]], strict=True):
         row, following = rows[place], rows[below]
@@ -74,8 +78,6 @@ def _count(row: Row) -> int:
 
 def _is_caption(row: Row, usual: dict[int, Kind]) -> bool:
     """Whether a row has words where the data have numbers or dates."""
-    if not usual:
-        return True
     if row[0].startswith("#") and kind_of_cell(row[0]) == "text":
         kinds = dict(enumerate(_kinds(row)))
         return any(kinds.get(place) != kind for place, kind in usual.items())

@@ -11,6 +11,7 @@ from corrset.readers.conventions import key, named
 from corrset.readers.table import Table, listed
 
 ROWS_SAMPLED = 200_000
+ROW_NUMBER_NAMES = ("", "column_1", "unnamed_0", "no")
 MAGNITUDE_RANGE = (-2, 29.9)
 
 
@@ -47,9 +48,9 @@ def bookkeeping(table: Table) -> set[str]:
     found = {name for name in labels if not (table.numbers(name) % 1 > 0).any()}
     found |= {*named(table.names, names.TIME_WORDS)}
     first = table.names[0]
-    if table.kinds[first] == "number" and (key(first) in ("column_1", "unnamed_0", "no", "")):
-        if (np.diff(table.numbers(first)) > 0).sum() > 0.9 * (len(table) - 1):
-            found.add(first)
+    is_nameless = table.kinds[first] == "number" and key(first) in ROW_NUMBER_NAMES
+    if is_nameless and (np.diff(table.numbers(first)) > 0).sum() > 0.9 * (len(table) - 1):
+        found.add(first)
     return found
 
 

@@ -19,7 +19,7 @@ ENCODINGS = ["utf_32", "utf_16", "cp1252", "cp932", "cp1251"]
 # A line, which goes on past a line break within a quoted cell.
 LINE = re.compile(rb'(?=[\s\S])(?:[^\n"]++|(?<![^,;\t\n])"[^"]{0,500}+"|")*+\n?')
 DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+([eE][-+]?\d+)?")
-INFLUX_TABLE = re.compile(rb"\n\s*\n(?=#(?:group|datatype),)")
+INFLUX_TABLE = re.compile(rb"\n[ ,]*\n(?=#(?:group|datatype),)")
 
 
 @dataclass(frozen=True)

@@ -152,7 +152,9 @@ def _to_datetime(text: pd.Series) -> pd.Series:
     with warnings.catch_warnings(action="ignore"):
         for guessing in (True, False):
             if len(left := text[stamps.isna() & dated]):
-                spelling = (guessing and guess_datetime_format(left.iloc[0])) or "mixed"
+                # The guess fails on a twelve-hour clock unless it agrees with the 24-hour one.
+                example = re.sub(r"(?i)\d+(:[\d:.]+ ?)[ap]m", r"11\1AM", left.iloc[0])
+                spelling = (guessing and guess_datetime_format(example)) or "mixed"
                 parsed = pd.to_datetime(left, format=spelling, errors="coerce", utc=True)
                 stamps = stamps.fillna(parsed.dt.as_unit("us"))
     return stamps

@@ -17,19 +17,19 @@ from corrset.readers.untimed import class_labels, from_array
 
 def read_cases(text: str, file: str) -> Collection | Table:
     """Each channel of each case as a series."""
-    header, *data = re.split(r"(?im)^\s*@data\s*$", text, maxsplit=1)
+    header, *data = re.split(r"(?im)^[ \t]*@data[ \t]*$", text, maxsplit=1)
     lines = [line.strip() for part in data for line in part.splitlines()]
     lines = [line for line in lines if line and line[0] not in "%#"]
     if not lines:
         raise CorrsetError("there are no cases after @data.")
-    attributes = re.findall(r"(?im)^\s*@attribute\s+('[^']*'|\S+)\s+(.*)", header)
+    attributes = re.findall(r"(?im)^[ \t]*@attribute\s+('[^']*'|\S+)\s+(.*)", header)
     if attributes:
         is_numeric = re.match("(?i)numeric|real|integer", attributes[-1][1])
         labelled = not is_numeric or re.search("(?i)target|class|label", attributes[-1][0])
         separator, between_channels = ",", r"\\n"
     else:
-        labelled = re.search(r"(?im)^\s*@(class|target)label\s+true", header)
-        separator, between_channels = ":", r":(?![^()]*\))" if "(" in lines[0] else ":"
+        labelled = re.search(r"(?im)^[ \t]*@(class|target)label\s+true", header)
+        separator, between_channels = ":", r"(?<=\)):" if "(" in lines[0] else ":"
     cases = [line.rpartition(separator)[::2] if labelled else (line, "") for line in lines]
     series = pd.DataFrame(
         (case, channel, values, label.strip("'\" "))
@@ -44,7 +44,7 @@ def read_cases(text: str, file: str) -> Collection | Table:
             ids + "/" + series["channel"].astype(str),
             facts | {"channel": series["channel"]},
         )
-    if re.search(r"(?im)^\s*@timestamps\s+true", header):
+    if re.search(r"(?im)^[ \t]*@timestamps\s+true", header):
         pairs = series["values"].str.extractall(r"\((?P<time>[^(),]*),(?P<value>[^(),]*)\)")
         named = pd.DataFrame({"id": ids} | facts).drop(columns="channel", errors="ignore")
         return Table.of(named.join(pairs.droplevel(1), how="inner").reset_index(drop=True), file)

@@ -125,6 +125,12 @@ def test_a_folders_catalogue_is_used(write, tmp_path):
         read(catalog)
 
 
+def test_a_catalogue_of_words_alone(write):
+    series, classes = write(log([1, 2])), write("id,class\nb,y\na,x\n", "classes.csv")
+    for found in (read(series, catalog=classes), read([series, classes])):
+        assert found.metadata["class"].tolist() == ["x", "y"]
+
+
 def test_a_prepared_file_comes_back_prepared(write, tmp_path):
     prepared = prepare(read(write("1,2,4,3,9.5\n2,2,5,1,7.5\n0.5,1,1,2,3\n")))
     write_prepared(prepared, tmp_path / "out.parquet")
