@@ -62,7 +62,7 @@ const Panels = {
   },
 
   ask(panel) {
-    const serial = (panel.asked = ++Panels.serial);
+    const serial = String((panel.asked = ++Panels.serial));
     const wish = Panels.wish(panel);
     const lost = { serial, state: "error", message: "The server is not answering. Is it running?" };
     const timer = setTimeout(() => Panels.receive(panel.name, lost), Panels.TIMEOUT_MS);
@@ -76,7 +76,7 @@ const Panels = {
   receive(name, reply) {
     const panel = Panels.all[name];
     const flight = panel.flight;
-    if (reply?.serial !== flight?.serial) return;
+    if (!flight || reply?.serial !== flight.serial) return;
     clearTimeout(flight.timer);
     const current = flight.wish === Panels.wish(panel);
     panel.flight = null;

@@ -14,12 +14,12 @@ from corrset.view import CONSTRAINING, GROUP_COUNT, LOOK, PREPARING, SEARCHING
 
 from .answer import duration
 from .jobs import Pending
-from .members import class_counts
+from .members import class_counts, class_name
 from .panels import Asked, Panels, draw, offer, show
 
 
 def register(panels: Panels) -> None:
-    query = (*CONSTRAINING, "k", "theta")
+    query = (*CONSTRAINING, "k", "theta", "seconds")
     panels.add("hashing", fill_hashing, "groups", *SEARCHING, "settled", "theme", only="answer")
     panels.add("frontier", fill_frontier, "groups", *query, *LOOK, "chance", only="settled")
     panels.add("groups", fill_groups, "groups", *query, *LOOK, only="settled")
@@ -27,6 +27,9 @@ def register(panels: Panels) -> None:
 
 
 def fill_hashing(asked: Asked) -> None:
+    if asked.view.absolute:
+        show("hashing", html.P("It does not count inverse relations.", className="caption"))
+        return
     hashing, found = asked.results.hashing(), asked.results.found_so_far()
     if asked.view.m is None:
         asked.facts["automaticM"] = hashing.m
@@ -57,8 +60,7 @@ def fill_frontier(asked: Asked) -> None:
     curve, chance = results.frontier(), None
     # The chance panel asks for that level, and this one is drawn again when it arrives.
     with suppress(Pending, CorrsetError):
-        if size := len(results.found()):
-            chance = replace(results, patience=0).chance(size)
+        chance = replace(results, patience=0).chance(results.found())
     draw("frontier", frontier(curve, asked.style, view.k, view.theta, chance))
 
 
@@ -74,12 +76,8 @@ def fill_groups(asked: Asked) -> None:
     ):
         group = index.restore(answer)
         words = f"{len(group):,} at ρ ≥ {format_correlation(group.min_correlation)}"
-        about = " · ".join(
-            [
-                f"family of {family:,}",
-                *[text.partition(" × ")[2] for text in class_counts(group)[:1]],
-            ]
-        )
+        commonest = [f"{class_name(name)} ·" for name in class_counts(group).index[:1]]
+        about = " ".join([*commonest, f"{family:,} alike"])
         parts = [
             html.B(words),
             html.Img(src=outline(group.shapes(), asked.style), alt=""),
@@ -96,15 +94,13 @@ def fill_groups(asked: Asked) -> None:
 
 def fill_chance(asked: Asked) -> None:
     found = asked.results.found()
-    if not len(found):
-        show("chance", None)
+    chance = asked.results.chance(found)
+    if chance is None:
+        show("chance", "Too much data to test against chance." if len(found) else None)
         return
-    chance = asked.results.chance(len(found))
     asked.facts["chance"] = [chance.k, chance.level]
-    # The level holds for any set of this size, so it judges a pinned set or a later group too.
-    tone, word = (
-        ("good", "Beyond") if found.min_correlation > chance.level else ("caution", "Within")
-    )
+
+    tone, word = ("good", "Beyond") if chance.beyond_chance else ("caution", "Within")
     reach = f": {chance.k:,} unrelated series reach up to {format_correlation(chance.level)}"
     show(
         "chance",

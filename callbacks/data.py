@@ -132,8 +132,8 @@ def _fill_form(asked: Asked) -> None:
         ("prepare", PrepareOptions, source.prepare),
     ):
         for option in fields(options):
-            value = given.get(option.name) or ""
-            text = "true" if value is True else str(value)
+            value = given.get(option.name)
+            text = "true" if value is True else str(value) if value else None
             set_props({"group": group, "option": option.name}, {"value": text})
     files = [*source.files, *filter(None, [asked.view.catalog])]
     # Among many files of a series each, a catalogue stands out by its suffix or its shallow place.

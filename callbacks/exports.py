@@ -67,7 +67,7 @@ def _fitted(asked: Asked) -> code.Fitted | None:
 def _groups_report(asked: Asked) -> str:
     results, view, style = asked.results, asked.view, asked.style
     found = results.found()
-    chance = results.chance(len(found)) if len(found) else None
+    chance = results.chance(found)
     figures = {
         "Members and their mean": curves(found, style, asked.chosen),
         "Best possible ρ for each k": frontier(

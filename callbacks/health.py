@@ -10,7 +10,7 @@ from dash import Dash
 
 from corrset.errors import CorrsetError
 from corrset.view import View
-from corrset.warmup import compile_all, compile_search
+from corrset.warmup import compile_all
 
 from .data import starting_view
 from .guard import HEALTH_PATH
@@ -30,7 +30,6 @@ def register(app: Dash, server: Server) -> None:
         opening = threading.Thread(target=_open_first, args=[server], daemon=True)
         opening.start()
         server.compiling = True
-        compile_search()
         compile_all()
         server.compiling = False
         opening.join()

@@ -43,15 +43,15 @@ def fill_heatmap(asked: Asked) -> None:
     draw("heatmap", heatmap(fit, asked.style, asked.view.matrix, asked.chosen))
     fitted = len(fit.sensors) + len(fit.set_aside)
     which = (
-        f"{fitted} of the {len(found):,} members, evenly spaced"
+        f"Precision matrix of {fitted} of the {len(found):,} members"
         if fitted < len(found)
-        else "All members"
+        else "Precision matrix of the members"
     )
     aside = f"; {len(fit.set_aside)} redundant" * bool(fit.set_aside)
     links = fit.network.links
     show(
         "heatmap-note",
-        f"{which}{aside}. " + ("Blank means no link." if links else "No links found."),
+        f"{which}{aside}. " + "No links found." * (not links),
     )
 
 
@@ -63,14 +63,15 @@ def fill_members(asked: Asked) -> None:
     frame.insert(1, " pin", np.where(frame["id"].isin(asked.view.pin), "unpin", "pin"))
     frame.insert(2, " exclude", "exclude")
     columns = {
-        "id": {"minWidth": 120, "flex": 2},
+        "id": {"minWidth": min(40 + 8 * max(map(len, found.ids), default=0), 220)},
         "min_correlation": {"headerName": "min ρ", **digits(f".{places}f")},
         "mean_correlation": {"headerName": "mean ρ", **digits(f".{places}f")},
         " pin": verb | {"colId": "pin", "width": 54, "minWidth": 54},
         " exclude": verb | {"colId": "exclude", "width": 70, "minWidth": 70},
     }
     fill_table("members", frame, [[id_] for id_ in found.ids], asked.chosen[:1], columns)
-    show("classes", [html.Span(text) for text in class_counts(found)[:CLASSES_SHOWN]])
+    counts = class_counts(found).head(CLASSES_SHOWN).items()
+    show("classes", [html.Span(f"{count:,} × {class_name(name)}") for name, count in counts])
     preparation = found.collection.preparation
     show("prepared", preparation.description if preparation else None)
     asked.facts["members"] = found.ids
@@ -98,16 +99,15 @@ def fill_detail(asked: Asked) -> None:
     )
 
 
-def class_counts(found: CorrelatedSet) -> list[str]:
+def class_counts(found: CorrelatedSet) -> pd.Series:
     """The members' classes, commonest first."""
     metadata = found.collection.metadata
     if "class" not in metadata:
-        return []
-    counts = metadata["class"].iloc[found.members].dropna().astype("str").value_counts()
-    return [f"{count:,} × {_class_name(name)}" for name, count in counts.items()]
+        return pd.Series()
+    return metadata["class"].iloc[found.members].dropna().astype("str").value_counts()
 
 
-def _class_name(name: object) -> str:
+def class_name(name: object) -> str:
     return f"class {name}" if len(str(name)) < 3 else str(name)
 
 
@@ -122,7 +122,7 @@ def _tidy(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def _title(id_: str, facts: pd.Series) -> list[Any]:
-    known = [_class_name(facts["class"])] if pd.notna(facts.get("class")) else []
+    known = [class_name(facts["class"])] if pd.notna(facts.get("class")) else []
     if isinstance(period := facts.get("period"), float | np.floating) and np.isfinite(period):
         known.append(f"period {period:.7g} d")
     return [id_, html.Span("".join(f" · {fact}" for fact in known), className="aside")]

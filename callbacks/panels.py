@@ -69,7 +69,7 @@ class Panels:
         leads: bool = False,
         only: str | None = None,
     ) -> None:
-        """Call `fill` while `tab` shows, whenever one of the view's fields or facts in `needs` changes.
+        """Call `fill` while `tab` shows, whenever a field or a fact in `needs` changes.
 
         A panel that `leads` follows a slider live. One with `only` waits until that field or
         fact is set.
@@ -90,7 +90,7 @@ class Panels:
         try:
             page = f"{sent.get('page')!s:.40}/{name * (name in ON_THEIR_OWN)}"
             results = self._server.results(page, View.of(sent.get("view")))
-            asked = Asked(results, sent.get("detail"), sent.get("drawn"))
+            asked = Asked(results, sent.get("detail"), _echo(sent.get("drawn")))
             fill(asked)
             reply: dict[str, Any] = {"state": "done"}
         except Pending as pending:
@@ -107,7 +107,7 @@ class Panels:
                 "facts": asked.facts,
                 "drawn": None if reply["state"] == "error" else asked.drawn,
             }
-        return reply | {"serial": sent.get("serial")}
+        return reply | {"serial": _echo(sent.get("serial"))}
 
     def _progress(self, pending: Pending, partial: bool) -> dict[str, Any]:
         job = pending.job
@@ -120,6 +120,11 @@ class Panels:
             "message": f"{stage}…" + f" {seconds:.0f} s" * (seconds >= 2),
             "fraction": job.fraction,
         }
+
+
+def _echo(sent: Any) -> str | None:
+    """What the browser wants back, if it is the plain text that the page sends."""
+    return sent if isinstance(sent, str) and sent.isascii() else None
 
 
 def in_browser(app: Dash, statement: str, component: str, prop: str) -> None:

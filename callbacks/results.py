@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
-import numpy as np
 from cachetools import TTLCache
 from flask_caching import Cache
 
+from corrset import limits
 from corrset.collection import Array, Collection
 from corrset.errors import CorrsetError
 from corrset.readers.clock import time_text
@@ -32,7 +32,8 @@ PAGE_SECONDS = 30
 HEATMAP_MEMBERS = 16
 FRONTIER_SPAN = 200
 # What is worked out unasked beside the answer gets less time than the answer.
-ASIDE_SECONDS = 5.0
+FRONTIER_SECONDS = 20.0
+GROUP_SECONDS = 10.0
 
 
 @dataclass(frozen=True)
@@ -156,7 +157,7 @@ class Results:
             found = index.find(
                 view.k, view.theta, method="greedy-l+", m=m, watch=job.watch, **self._constraints()
             )
-            sizes = np.sort(index.bucket_sizes(view.theta, m))[::-1]
+            sizes = index.bucket_sizes(view.theta, m)
             return Hashing(m, found.answer, sizes[:100].copy(), len(sizes))
 
         return self._kept("Hashing", index, (*CONSTRAINING, "k", "theta", "m"), find)
@@ -167,10 +168,13 @@ class Results:
 
         def trace(job: Job) -> Frontier:
             return index.frontier(
-                size, time_limit=ASIDE_SECONDS, progress=job.progress, **self._constraints()
+                size,
+                time_limit=min(self.view.seconds, FRONTIER_SECONDS),
+                progress=job.progress,
+                **self._constraints(),
             )
 
-        return self._kept("Tracing the frontier", index, CONSTRAINING, trace)
+        return self._kept("Tracing the frontier", index, (*CONSTRAINING, "seconds"), trace)
 
     def grouping(self) -> Grouping:
         index, view = self.index(), self.view
@@ -182,7 +186,7 @@ class Results:
                 GROUP_COUNT,
                 exclude=view.exclude,
                 absolute=view.absolute,
-                time_limit=min(view.seconds, 2 * ASIDE_SECONDS),
+                time_limit=min(view.seconds, GROUP_SECONDS),
                 progress=job.progress,
             )
             answers = tuple(group.answer for group in groups)
@@ -190,17 +194,25 @@ class Results:
                 answers, tuple(group.family_size for group in groups), len(groups.ungrouped)
             )
 
-        return self._kept("Finding other groups", index, (*CONSTRAINING, "k", "theta"), find)
+        return self._kept(
+            "Finding other groups", index, (*CONSTRAINING, "k", "theta", "seconds"), find
+        )
 
-    def chance(self, size: int) -> Chance:
-        """The chance level for the set on show, which has `size` members."""
+    def chance(self, found: CorrelatedSet) -> Chance | None:
+        """How the set on show compares with chance; None if it is empty or the data too large."""
         index = self.index()
 
         def test(job: Job) -> Chance:
-            return index.chance(size, absolute=self.view.absolute, progress=job.progress)
+            return index.chance(found, progress=job.progress)
 
+        if not len(found) or found.collection.rows.size > limits.CHANCE_VALUES.maximum:  # type: ignore[union-attr]
+            return None
+        # The level holds for any set of this size, so it is kept by size alone.
         fields = (*PREPARING, "absolute")
-        return self._kept("Testing against chance", index, fields, test, size, wanted=SEARCHING)
+        chance = self._kept(
+            "Testing against chance", index, fields, test, len(found), wanted=SEARCHING
+        )
+        return replace(chance, observed=found.min_correlation)
 
     def set_fit(self, found: CorrelatedSet) -> PrecisionFit:
         """The precision matrix of a few of the set's members."""

@@ -1,11 +1,11 @@
 """Everything that decides what the dashboard shows. A link is a View written as a query."""
 
 import hashlib
+import json
 from collections.abc import Iterable
 from dataclasses import fields
 from typing import Annotated, Any, Literal, Self
 
-import orjson
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError, field_validator
 
 from corrset import limits
@@ -84,8 +84,10 @@ class View(BaseModel):
         known = {option.name: option for option in fields(_OPTIONS[field.field_name])}
         if unknown := given.keys() - known.keys():
             raise ValueError(f"There is no option {min(unknown)!r:.60}")
+        if not all(str(value).isprintable() for value in given.values()):
+            raise ValueError("Options must be printable text")
         return {
-            name: TypeAdapter(Annotated[known[name].type, ...]).validate_python(value)
+            name: TypeAdapter(known[name].type).validate_python(value)
             for name, value in sorted(given.items())
             if value not in (None, "")
         }
@@ -95,5 +97,5 @@ class View(BaseModel):
 
     def key(self, names: Iterable[str]) -> str:
         """The same text exactly when the named fields are the same."""
-        values = orjson.dumps([getattr(self, name) for name in names])
+        values = json.dumps([getattr(self, name) for name in names]).encode()
         return hashlib.blake2b(values, digest_size=16).hexdigest()

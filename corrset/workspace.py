@@ -16,13 +16,13 @@ import pandas as pd
 
 from corrset import limits
 from corrset.collection import Collection
+from corrset.demo.examples import EXAMPLES, example_collection
 from corrset.errors import CorrsetError
 from corrset.readers.read import read as read_files
 from corrset.search.index import Index
 from corrset.uploads import Upload, Uploads
 from corrset.view import READING, View
 
-EXAMPLES = {"stars": "Simulated variable stars", "plant": "Simulated plant sensors"}
 FILES_OFFERED_SINGLY = 12
 MOST_KEPT = 64
 
@@ -169,13 +169,6 @@ class Workspace:
 
 def collection_key(view: View) -> str:
     return f"{view.data}/collection/{view.key(READING)}"
-
-
-def example_collection(name: str) -> Collection:
-    from corrset.demo.plant import simulated_plant
-    from corrset.demo.stars import simulated_stars
-
-    return {"stars": simulated_stars, "plant": simulated_plant}[name]()
 
 
 def _keyed(source: Source) -> Source:

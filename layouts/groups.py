@@ -25,7 +25,12 @@ METHODS = {
     "greedy-l+": "Greedy-L+",
 }
 # The θ slider counts nines: position p stands for θ = 1 − 10⁻ᵖ.
-THETA_MARKS = {0: "0", 1: ".9", 2: ".99", 3: ".999", 4: ".9999"}
+THETA_MARKS = {
+    0: "0",
+    1: ".9",
+    2: ".99",
+    3: ".999",
+}
 
 
 def groups_view() -> html.Div:

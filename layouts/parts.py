@@ -64,7 +64,8 @@ def choice(field: str, labels: Mapping[str, str], kind: str = "segments") -> htm
 def control(symbol: str, meaning: str, value: Any, *children: Any) -> html.Div:
     """A slider under its name, with its value at the right."""
     name = html.Span([html.B(symbol), html.Span(meaning)], className="name")
-    return box("control", html.Label([name, value], className="control-head"), *children)
+    named = attributes(aria_label=f"{symbol}, {meaning}")
+    return box("control", box("control-head", name, value), *children, role="group", **named)
 
 
 def slider(name: str, low: float, high: float, step: float, **more: Any) -> dcc.Slider:

@@ -124,7 +124,7 @@ def _line(
     words = ["corrset", name, *files, *(more or [])]
     inputs = {"example": source.key if source.is_example else None, "catalog": source.catalog}
     for option, value in _given({**inputs, **source.read, **settings}).items():
-        flag = "-k" if option == "k" else "--" + option.replace("_", "-")
+        flag = f"-{option}" if len(option) == 1 else "--" + option.replace("_", "-")
         if value is True:
             words.append(flag)
         else:

@@ -80,7 +80,7 @@ def curves(
     return spec(
         traces,
         style,
-        (26 if few else 4, 8, 36, 40),
+        (26 if few else 4, 8, 40, 50),
         xaxis={"title": {"text": title}},
         yaxis={"title": {"text": "standard deviations"}},
         showlegend=few,

@@ -52,7 +52,8 @@ def frontier(
     colours, sizes = style.colours, curve["k"].to_numpy()
     heights = _nines(curve["min_correlation"])
     words = [
-        f"k = {row.k}: {format_correlation(row.min_correlation)}{'' if row.proven else ', not proven'}"
+        f"k = {row.k}: {format_correlation(row.min_correlation)}"
+        + ", not proven" * (not row.proven)
         for row in curve.itertuples()
     ]
     line = {"color": colours.accent, "width": 2 * style.scale}
@@ -84,7 +85,7 @@ def frontier(
     return spec(
         traces,
         style,
-        (4, 8, 20, 42),
+        (4, 6, 22, 50),
         xaxis={"fixedrange": True, "range": [0, sizes[-1] * 1.04], "showgrid": False},
         yaxis=_nines_axis(min(shown), max(shown)),
         hovermode="x",

@@ -8,7 +8,7 @@ import pandas as pd
 
 from corrset.collection import Array
 from corrset.plots.placing import block_order, node_positions
-from corrset.plots.spec import Spec, as_figure, label, plain, spec
+from corrset.plots.spec import Spec, as_figure, labels, plain, spec
 from corrset.plots.theme import PLAIN, Style, translucent
 from corrset.sde.results import PrecisionFit
 
@@ -54,7 +54,7 @@ def heatmap(
         "colorscale": list(zip((0, 0.5, 1), shades, strict=True)),
         "colorbar": {
             "thickness": 8,
-            "len": 0.7,
+            "ypad": 0,
             "outlinewidth": 0,
             "xpad": 4,
             "tickformat": ".2~g",
@@ -71,14 +71,13 @@ def heatmap(
             for one, row in zip(names, values, strict=True)
         ]
     # Integer positions, because plotly merges equal labels and reads "10" as a number.
-    ticks = list(range(0, count, -(-count // MOST_LABELS)))
+    ticks = range(0, count, -(-count // MOST_LABELS))
     axis = {
-        "tickvals": ticks,
-        "ticktext": [label(ids[tick]) for tick in ticks],
+        "tickvals": list(ticks),
+        "ticktext": labels(ids)[:: ticks.step],
         "tickfont": {"size": (10 if count <= 24 else 8) * (1.2 if style.present else 1)},
         "showgrid": False,
         "automargin": True,
-        "constrain": "domain",
     }
     whole = [-0.5, count - 0.5]
     frame = {"type": "rect", "x0": whole[0], "x1": whole[1], "y0": whole[0], "y1": whole[1]}
@@ -91,9 +90,9 @@ def heatmap(
     return spec(
         [cells],
         style,
-        (2, 2, 8, 8),
+        (6, 2, 8, 8),
         xaxis=axis | {"range": whole, "tickangle": -90},
-        yaxis=axis | {"range": whole[::-1], "scaleanchor": "x"},
+        yaxis=axis | {"range": whole[::-1]},
         shapes=shapes,
     )
 
@@ -136,22 +135,23 @@ def graph(
         "y": places[:, 1],
         "mode": "markers+text" if len(ids) <= MOST_LABELS else "markers",
         "marker": {"color": fills, "size": sizes, "opacity": 1, "line": {"color": colours.surface}},
-        "text": [label(id_) for id_ in ids],
-        "textposition": np.where(places[:, 1] > 0, "top center", "bottom center").tolist(),
+        "text": labels(ids),
+        "textposition": "top center",
         "textfont": {
             "color": colours.text,
             "size": 10 * style.scale,
-            "shadow": f"0 0 3px {colours.surface}",
+            "shadow": ", ".join([f"0 0 3px {colours.surface}"] * 4),
         },
         "cliponaxis": False,
         "hoverinfo": "text",
+        "hovertext": [plain(id_) for id_ in ids],
         "meta": {"ids": ids, "stride": 1},
     }
     hidden = {"visible": False, "range": [-1.06, 1.06]}
     return spec(
         [*traces, middles, dots],
         style,
-        (14, 50, 14, 50),
+        (14, 60, 4, 60),
         xaxis=hidden,
         yaxis=hidden,
         showlegend=False,

@@ -5,6 +5,8 @@ import numpy as np
 from corrset.collection import Array
 
 ROUNDS = 120
+# The room that a dot's label takes, in a picture that runs from −1 to 1.
+LABEL_ROOM = np.array([0.8, 0.13])
 
 
 def block_order(links: Array) -> Array:
@@ -18,28 +20,53 @@ def block_order(links: Array) -> Array:
 
 
 def node_positions(links: Array) -> Array:
-    """Points in the square from −1 to 1 whose distances follow path lengths (stress majorisation).
+    """A point for each sensor, from −1 to 1 both ways; those without links lie at the foot."""
+    strength = np.abs(links - np.diag(np.diag(links)))
+    linked = strength.any(axis=1)
+    places = np.zeros((len(links), 2))
+    row, column = np.divmod(np.arange((~linked).sum()), 4)
+    places[~linked] = np.column_stack([column * 2 / 3, row * 1.5 * LABEL_ROOM[1]])
+    if linked.any():
+        points = _filling(_by_path_length(strength[np.ix_(linked, linked)]))
+        places[linked] = points + 1 + [0, 1.5 * LABEL_ROOM[1] * (row.max(initial=-1) + 1)]
+    return _apart(_filling(places))
 
-    The start is a circle in block order, so the same network always gives the same picture.
-    """
+
+def _by_path_length(strength: Array) -> Array:
+    """Stress majorisation from a circle in block order, so a network always looks the same."""
     from scipy.sparse.csgraph import shortest_path
 
-    count = len(links)
-    strength = np.abs(links - np.diag(np.diag(links)))
-    strength /= strength.max(initial=1e-9)
-    wanted = shortest_path(np.where(strength > 0, 1 / np.sqrt(strength + 0.05), 0), directed=False)
-    # Unconnected parts lie as far apart as the ends of the longest path, and no farther.
-    wanted = np.minimum(wanted, max(wanted[np.isfinite(wanted)].max(), 2.0))
+    lengths = np.where(strength > 0, 1 / np.sqrt(strength / strength.max() + 0.1), 0)
+    wanted = shortest_path(lengths, directed=False)
+    # Unconnected parts lie about as far apart as the ends of a long path, and no farther.
+    finite = np.isfinite(wanted)
+    wanted[~finite] = max(0.7 * wanted[finite].max(), 2.0)
     weights = np.divide(1, wanted**2, out=np.zeros_like(wanted), where=wanted > 0)
-    angles = np.argsort(block_order(links)) * 2 * np.pi / count
-    points = np.exp(1j * angles) * wanted.max() / 2
+    points = np.exp(2j * np.pi * np.argsort(block_order(strength)) / len(strength)) * wanted.max()
     solver = np.linalg.pinv(np.diag(weights.sum(axis=1)) - weights)
     for _ in range(ROUNDS):
         offsets = points[:, None] - points
         directions = offsets / np.maximum(np.abs(offsets), 1e-9)
         points = solver @ (weights * wanted * directions).sum(axis=1)
-    places = np.column_stack([points.real, points.imag])
-    places -= (places.max(axis=0) + places.min(axis=0)) / 2
+    # Labels are wide, so the long way of the network goes upright.
+    points *= 1j * np.exp(-0.5j * np.angle(np.sum(points**2)))
+    return np.column_stack([points.real, points.imag])
+
+
+def _filling(places: Array) -> Array:
+    half = np.ptp(places, axis=0) / 2
     return np.asarray(
-        places / np.maximum(np.abs(places).max(axis=0), 0.3 * np.abs(places).max() + 1e-9)
+        (places - places.min(axis=0) - half) / np.maximum(half, 0.1 * half.max() + 1e-9)
     )
+
+
+def _apart(places: Array) -> Array:
+    """Push apart, mostly up and down, the dots whose labels would overlap."""
+    if len(places) * LABEL_ROOM.prod() > 4.2:
+        return places
+    tilt = np.subtract.outer(*[np.arange(len(places))] * 2)[..., None] * 1e-6
+    for _ in range(ROUNDS):
+        offsets = (places[:, None] - places + tilt) / LABEL_ROOM
+        overlap = np.maximum(1 - np.abs(offsets).max(axis=2, keepdims=True), 0)
+        places = np.clip(places + (np.sign(offsets) * overlap).sum(axis=1) * [0.02, 0.06], -1, 1)
+    return places

@@ -34,7 +34,7 @@ def stacked(
         stamped = collection.readings is not None and len(x) <= MOST_DOTS
         mode = "markers" if collection.clock == "days" else "lines+markers" if stamped else "lines"
         look = {
-            "line": {"color": colour, "width": style.scale},
+            "line": {"color": colour, "width": 1.3 * style.scale},
             "marker": {"size": 3 * style.scale},
         }
         traces.append(
@@ -42,15 +42,19 @@ def stacked(
         )
         top = 1 - place * height - min(0.07, height / 4)
         domain = [max(1 - (place + 1) * height, 0) + 0.01, top]
-        axes[f"yaxis{axis}"] = {"domain": domain, "nticks": 4, **_value_axis(collection)}
+        axes[f"yaxis{axis}"] = {
+            "domain": domain,
+            "nticks": 5 if len(positions) <= 2 else 3,
+            **_value_axis(collection),
+        }
         names.append(_heading(label(collection.ids[position]), top, style))
     bottom = {"anchor": traces[-1]["yaxis"], "title": {"text": _time_name(collection)}}
     return spec(
         traces,
         style,
-        (4, 8, 46, 48),
+        (4, 8, 52, 52),
         xaxis=bottom | {"exponentformat": "none"},
-        annotations=names,
+        annotations=names if len(positions) > 1 else [],
         showlegend=False,
         **axes,
     )
@@ -82,7 +86,7 @@ def star(collection: Collection, position: int, style: Style = PLAIN) -> Spec:
     return spec(
         traces,
         style,
-        (16, 8, 36, 52),
+        (18, 8, 40, 56),
         xaxis={"exponentformat": "none"},
         yaxis={
             "domain": [0.66, 1],

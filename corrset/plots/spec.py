@@ -2,6 +2,8 @@
 
 import base64
 import html
+import re
+from itertools import takewhile
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -41,6 +43,14 @@ def label(name: object) -> str:
     """A series' name for an axis or a legend. Ids differ most at their ends, so both are kept."""
     text, half = str(name), LABEL_LENGTH // 2
     return plain(text if len(text) <= LABEL_LENGTH else f"{text[: half - 1]}…{text[-half:]}")
+
+
+def labels(names: list[str]) -> list[str]:
+    """Labels for several series, without a long beginning that all of them share."""
+    alike = takewhile(lambda letters: len(set(letters)) == 1, zip(*names, strict=False))
+    shared = re.match(r".*[\W_]", "".join(letters[0] for letters in alike), re.DOTALL)
+    cut = shared.end() if shared and shared.end() > 4 and shared[0] not in names else 0
+    return [label("…" * bool(cut) + name[cut:]) for name in names]
 
 
 def as_figure(figure: Spec, title: str) -> "go.Figure":

@@ -82,6 +82,8 @@ class Style:
             "gridcolor": colours.grid,
             "linecolor": colours.border,
             "zeroline": False,
+            "ticks": "",
+            "ticklabelstandoff": 4,
             "title": {"standoff": 6, "font": {"size": 12 * self.scale}},
         }
         return {

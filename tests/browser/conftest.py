@@ -1,0 +1,35 @@
+import os
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from tests.browser.driver import CHROMIUM, Dashboard, launch, serving
+
+
+@pytest.fixture(scope="package")
+def browser():
+    if CHROMIUM is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs chromium on the PATH")
+    with sync_playwright() as playwright:
+        yield launch(playwright)
+
+
+@pytest.fixture(scope="package")
+def link(browser):
+    with serving() as address:
+        yield address
+
+
+@pytest.fixture
+def visit(browser, link):
+    """Opens the page in a fresh browser. No visit may log an error or ask another host."""
+    visits = []
+
+    def open_page(address=None, **view):
+        visits.append(dashboard := Dashboard(browser, address or link, timezone_id="Asia/Tokyo"))
+        return dashboard.open(**view)
+
+    yield open_page
+    for dashboard in visits:
+        dashboard.context.close()
+    assert [problem for dashboard in visits for problem in dashboard.problems] == []

@@ -1,0 +1,107 @@
+import pytest
+
+from tests.callbacks.client import HOSTILE, wide_table
+
+
+@pytest.fixture
+def small(visit, tmp_path):
+    """A page on eight series with awkward names."""
+    wide_table(HOSTILE, length=1500).to_csv(tmp_path / "names.csv", index=False)
+    page = visit(data="plant").choose_files(tmp_path / "names.csv")
+    return page.settle("View.now.data !== 'plant'")
+
+
+def test_names_stay_text_in_every_view_and_in_a_link(small, visit):
+    small.page.on("dialog", lambda dialog: small.problems.append(dialog.message))
+    small.type("k", 8).page.keyboard.press("Tab")
+    assert small.drawn == HOSTILE
+    small.page.locator("#members").scroll_into_view_if_needed()
+    for name in HOSTILE:
+        small.page.locator("#members").get_by_text(name, exact=True).wait_for()
+    small.type("k", 3)
+    for name in (HOSTILE[0], HOSTILE[5]):
+        small.page.evaluate("(id) => Chosen.toggle('pin', id)", name)
+    assert {HOSTILE[0], HOSTILE[5]} <= set(small.settle().drawn)
+    assert visit(small.page.evaluate("View.link()")).drawn == small.drawn
+    small.click("Network").click("Data")
+    assert HOSTILE[0] in small.text("#understood")
+    assert small.page.locator("img[src=x]").count() == 0
+
+
+def test_a_failed_load_keeps_the_data_and_can_be_corrected(small, tmp_path):
+    table = wide_table(list("abc"), length=144)
+    table["time"] = [f"{1 + n % 12:02}/{1 + n // 12:02}/2024" for n in range(144)]
+    table.sample(frac=1, random_state=0).to_csv(tmp_path / "dates.csv", index=False)
+    before = small.drawn
+    small.choose_files(tmp_path / "dates.csv").settle("Panels.all.open.state === 'error'")
+    assert "date" in small.text("[data-status=open]")
+    assert small.drawn == before
+
+    small.click("Adjust how it is read")
+    small.page.locator(".field", has_text="date order").get_by_role("button").first.click()
+    small.page.get_by_role("option", name="day-first").click()
+    small.click("Apply").settle("View.now.read.date_order")
+    assert small.text("#data-headline").startswith("dates.csv")
+    assert "read.date_order=day-first" in small.page.evaluate("View.link()")
+
+    small.click("Remove from the server").settle("View.now.data === 'stars'")
+    assert "dates.csv" not in small.text("#source-list")
+
+
+@pytest.mark.parametrize(
+    ("view", "words"),
+    [({"data": "0" * 32}, "no longer on the server"), ({"k": "many"}, "k cannot be")],
+)
+def test_a_bad_link_says_why_over_the_first_data_set(visit, view, words):
+    page = visit(**view)
+    assert words in page.text("[data-status=page]")
+    assert len(page.drawn) == 100
+
+
+def test_a_mistyped_number_is_explained_beside_its_box(small):
+    before = small.drawn
+    small.page.locator("#theta-box").fill("1.5")
+    small.page.locator("#theta-box").press("Enter")
+    small.page.get_by_text("θ must be a number from -1 to 1.").wait_for()
+    assert small.settle().drawn == before
+
+
+def test_presenting_by_keyboard(small):
+    def press(key, condition):
+        small.page.keyboard.press(key)
+        small.settle(condition)
+
+    width, size = small.traces("curves", "trace.line.width")[0], len(small.drawn)
+    press("p", "View.now.present")
+    assert small.traces("curves", "trace.line.width")[0] > width
+    press("ArrowRight", f"View.now.k === {size + 1}")
+    assert len(small.drawn) == size + 1
+    press("ArrowUp", "View.now.theta > 0.8")
+    press("n", "View.now.member")
+    assert small.drawn[1] in small.text("#detail-title")
+    press("t", "View.now.theme === 'dark'")
+    card = small.page.evaluate("getComputedStyle(document.body).getPropertyValue('--surface')")
+    assert (
+        small.page.evaluate("Chosen.plot('curves')._fullLayout.paper_bgcolor") == card != "#ffffff"
+    )
+    press("Escape", "!View.now.present")
+
+
+def test_a_drag_queues_nothing_and_keeps_the_zoom(visit):
+    page = visit(k=20)
+    plot = page.page.locator("#curves").bounding_box()
+    page.page.mouse.move(plot["x"] + 200, plot["y"] + 150)
+    page.page.mouse.down()
+    page.page.mouse.move(plot["x"] + 300, plot["y"] + 152, steps=5)
+    page.page.mouse.up()
+    zoom = page.settle("View.now.zoom.length").page.evaluate("View.now.zoom")
+
+    held = []
+    page.page.route("**/_dash-update-component*", lambda route: held.append(route))
+    for _ in range(15):
+        page.page.locator("#k [role=slider]").press("ArrowRight")
+    page.until("View.now.k === 35")
+    assert len(held) <= 1
+    page.page.unroute_all()
+    assert len(page.settle().drawn) == 35
+    assert page.page.evaluate("Chosen.plot('curves')._fullLayout.xaxis.range") == zoom

@@ -1,0 +1,117 @@
+"""Three visits from beginning to end."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import corrset
+from corrset.demo.plant import FAULT_LINK, simulated_plant
+from corrset.demo.stars import simulated_photometry, simulated_stars
+
+
+def test_tuning_k_and_theta_past_the_last_full_set(visit):
+    index = corrset.Index(simulated_stars())
+    page = visit()
+    assert page.drawn == index.find(100, 0.95).ids
+    assert "proven best" in page.text("#headline")
+    assert page.traces("heatmap", "trace.meta.ids.length")[0] > 2
+    assert set(page.traces("heatmap", "trace.meta.ids")[0]) <= set(page.drawn)
+    for part in ("#k", "#theta", "#m", "#headline", "#curves", "#heatmap"):
+        box = page.page.locator(part).bounding_box()
+        assert box["y"] + box["height"] <= 720
+
+    assert page.nudge("k", "ArrowRight").drawn == index.find(101, 0.95).ids
+
+    hashing = page.text("#hashing")
+    page.nudge("m", "ArrowRight")
+    assert f"m = {index.default_m(0.95) + 1}:" in page.text("#hashing") != hashing
+
+    page.click_point("frontier", 40, 2.5).settle("View.now.k !== 101")
+    assert len(page.drawn) == pytest.approx(40, abs=1)
+    page.type("k", 40)
+    best = index.find(40, 0.95).min_correlation
+    page.type("theta", round(best - 1e-5, 6))
+    while page.page.evaluate("View.now.theta") < best:
+        assert len(page.drawn) == 40
+        page.nudge("theta", "ArrowRight")
+    largest = index.find(40, page.page.evaluate("View.now.theta"))
+    assert page.drawn == largest.ids
+    assert f"no set of {len(largest) + 1} reaches" in page.text("#headline")
+
+    page.type("theta", 1)
+    assert "No pair reaches" in page.text("#headline")
+    assert page.drawn == []
+    page.page.locator("#next-steps button").first.click()
+    assert len(page.settle("View.now.theta < 1").drawn) >= 2
+
+
+def test_dropping_light_curves_excluding_a_star_and_exporting(visit, tmp_path):
+    photometry, catalog = simulated_photometry(count=90, visits=80)
+    photometry.to_csv(tmp_path / "photometry.csv", index=False)
+    catalog.to_csv(tmp_path / "catalog.csv", index=False)
+    page = visit(data="plant").drop(tmp_path / "photometry.csv", tmp_path / "catalog.csv")
+    page.settle("View.now.data !== 'plant'").type("k", 8)
+    assert page.text("#headline").startswith("8 of 90 series")
+
+    star = page.drawn[2]
+    page.page.locator("#members").scroll_into_view_if_needed()
+    page.page.locator("#members").get_by_text(star, exact=True).click()
+    page.settle("View.now.member")
+    period = catalog.set_index("id").loc[star, "period"]
+    assert star in page.text("#detail-title")
+    assert f"period {period:.5g}"[:-1] in page.text("#detail-title")
+    assert page.traces("curves", "trace.meta?.ids")[-1] == [star]
+    assert any(page.traces("detail", "trace.error_y?.visible"))
+    top, bottom = page.page.evaluate("Chosen.plot('detail')._fullLayout.yaxis.range")[::-1]
+    assert top < bottom
+
+    page.click("Exclude")
+    assert star not in page.drawn
+    assert len(page.drawn) == 8
+    exported = pd.read_csv(page.export("Members", "CSV"), dtype={"id": str})
+    assert list(exported["id"]) == page.drawn
+    assert "<svg" in page.export("Curves", "SVG").read_text()
+    assert page.export("Heatmap", "PNG").read_bytes().startswith(b"\x89PNG")
+    assert star in page.export("Reproduce", "Python").read_text()
+    (report := tmp_path / "report.html").write_bytes(page.export("Report", "HTML").read_bytes())
+
+    page.click("Copy link")
+    elsewhere = visit(page.page.evaluate("navigator.clipboard.readText()"))
+    assert elsewhere.drawn == page.drawn
+
+    elsewhere.page.goto(report.as_uri())
+    elsewhere.until("document.querySelectorAll('.js-plotly-plot').length >= 2")
+    assert elsewhere.text("h1").startswith("8 of 90 series")
+
+
+def test_reading_the_network_and_finding_the_fault(visit):
+    plant = simulated_plant()
+    fit = corrset.estimate_precision(plant)
+    page = visit(tab="data")
+    page.page.locator("#source-list").get_by_text("Simulated plant sensors").click()
+    page.settle("View.now.data === 'plant'").click("Network")
+    assert page.text("#network-headline").startswith(f"{len(fit.edges())} links among")
+    exported = pd.read_csv(page.export("Links", "CSV"))
+    assert np.allclose(exported["partial_correlation"], fit.edges()["partial_correlation"])
+
+    ids = page.traces("matrix", "trace.meta.ids")[0]
+    page.click_point("matrix", *map(ids.index, FAULT_LINK)).settle("View.now.partner")
+    assert all(name in page.page.locator("#pair").text_content() for name in FAULT_LINK)
+    # The browser is in another time zone, which must not move the readings.
+    first = pd.Timestamp(page.traces("pair", "trace.x[0]")[1])
+    position = plant.ids.get_loc(FAULT_LINK[0])
+    assert first.timestamp() == pytest.approx(
+        plant.readings.times[plant.readings.span(position)][0], abs=1
+    )
+
+    page.nudge("sparsity", "Home")
+    assert len(page.traces("graph", "trace.meta?.pairs ?? null")[-2:][0] or []) < len(fit.edges())
+    page.click("best fit")
+
+    page.click("Compare before and after")
+    assert page.text("#changes-headline").startswith("Alarm")
+    assert set(page.traces("scores", "trace.meta.ids")[0][:2]) == set(FAULT_LINK)
+    assert set(FAULT_LINK) <= set(page.traces("timeline", "trace.name"))
+    page.click_point("timeline", *page.traces("timeline", "[trace.x[8], trace.y[8]]")[1])
+    page.settle("View.now.split !== 0.5").nudge("span", "PageUp")
+    assert f"{fit.readings:,} readings" not in page.text("#network-headline")

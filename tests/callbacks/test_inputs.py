@@ -1,0 +1,113 @@
+"""Any value of a URL parameter or a callback's input gives a result or one clear error."""
+
+import random
+from dataclasses import fields
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from corrset.prepare.options import PrepareOptions
+from corrset.readers.options import ReadOptions
+from corrset.view import View
+from layouts.page import PANELS
+from tests.callbacks.client import HOSTILE, Client, wide_table
+
+ODD = [
+    *(None, True, -1, 0, 1, 2, 3, 0.5, 1e-320, 5000, 1e308, 10**30, float("nan"), float("inf")),
+    *("", " ", "abc", "0.9", "-1", "1e999", "\0", "\ud800", "../x", "x" * 5000, HOSTILE[0]),
+    *(
+        [],
+        [0, 0],
+        [1, 0],
+        [1, 1],
+        ["0", "1"],
+        ["0", "0"],
+        ["2024-01-01", "x"],
+        [None],
+        {},
+        {"a": 1},
+    ),
+]
+EXPORTS = ["members", "edges", "python", "command"]
+JSON = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.text(),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(), inner, max_size=3),
+    max_leaves=5,
+)
+
+
+def check(reply, sent):
+    assert not reply.get("fault"), sent
+    if reply["state"] == "error":
+        assert reply["message"].strip(), sent
+        assert "Traceback" not in reply["message"], sent
+
+
+@pytest.fixture
+def sensors(client):
+    table = wide_table(["0", "1", "2", "3", "4"]).to_csv(index=False).encode()
+    return {"data": client.upload({"five.csv": table}), "k": 3}
+
+
+@pytest.mark.parametrize("name", View.model_fields)
+def test_any_value_of_a_field(client, sensors, name):
+    for value in ODD:
+        view = sensors | {"compare": name != "data", name: value}
+        opened = client.ask("open", **view)
+        check(opened, view)
+        # What fails to open is never shown, and so reaches no other panel.
+        for panel in PANELS if opened["state"] == "done" else ():
+            check(client.ask(panel, "python", **view), (panel, view))
+
+
+@pytest.mark.parametrize(
+    ("group", "option"),
+    [("read", each.name) for each in fields(ReadOptions)]
+    + [("prepare", each.name) for each in fields(PrepareOptions)],
+)
+def test_any_value_of_an_option(client, sensors, group, option):
+    for value in ODD:
+        view = sensors | {group: {option: value}}
+        check(client.ask("open", **view), view)
+
+
+def test_valid_values_in_any_combination(client):
+    choices = {
+        "k": [2, 7, 500],
+        "theta": [-1, 0.9, 0.9999, 1],
+        "m": [None, 1, 64],
+        "method": ["exact", "greedy-m", "greedy-l", "greedy-l+"],
+        "absolute": [False, False, True],
+        "seconds": [1e-9, 2],
+        "pin": [[], [], ["0"], ["0", "1"], ["none"]],
+        "exclude": [[], [], ["0"], list(map(str, range(119)))],
+        "group": [0, 5],
+        "member": [None, "3", "none"],
+        "partner": [None, "3", "6"],
+        "zoom": [[], [5, 6], [1e9, 2e9]],
+        "sensors": ["set"],
+        "tab": ["groups", "network"],
+    }
+    pick = random.Random(0).choice
+    for _ in range(40):
+        view = {name: pick(values) for name, values in choices.items()}
+        for panel in PANELS:
+            check(client.ask(panel, pick(EXPORTS), **view), (panel, view))
+
+
+@settings(max_examples=200)
+@given(
+    st.sampled_from(PANELS),
+    JSON
+    | st.fixed_dictionaries(
+        {}, optional=dict.fromkeys(("serial", "page", "view", "detail", "drawn"), JSON)
+    ),
+)
+def test_any_request(dashboard, panel, request_):
+    check(Client(dashboard.server.test_client()).send(panel, request_), request_)
+
+
+def test_the_error_names_the_field_and_its_range(client):
+    message = client.ask("open", theta="7")["message"]
+    assert message == "theta cannot be '7'. Input should be less than or equal to 1."
