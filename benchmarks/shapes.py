@@ -1,4 +1,4 @@
-"""Simulated inputs of many kinds, to show where proofs are quick and where they are out of reach."""
+"""Simulated inputs of many kinds, to show where proofs are quick and where out of reach."""
 
 import numpy as np
 

@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ContextDecorator
 from functools import cache
+from hashlib import sha256
+from pathlib import Path
 from threading import Lock
 from time import perf_counter
 from typing import Any, TypeVar, cast
@@ -36,7 +38,18 @@ def kernel(function: Function) -> Function:
         compiled.enable_caching()
     except RuntimeError:
         logging.getLogger(__name__).debug("No writable folder for %s.", function.__name__)
+    else:
+        # numba watches only a kernel's own file, and would keep an outdated callee from another.
+        compiled._cache._cache_file._source_stamp = _source_stamp(
+            Path(function.__code__.co_filename).parent
+        )
     return cast(Function, compiled)
+
+
+@cache
+def _source_stamp(folder: Path) -> bytes:
+    """Kernels call only kernels of their own folder."""
+    return sha256(b"".join(path.read_bytes() for path in sorted(folder.glob("*.py")))).digest()
 
 
 def thread_map(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:

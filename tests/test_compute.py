@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 from threadpoolctl import threadpool_info
 
@@ -24,3 +27,20 @@ def test_blas_threads_come_back_after_the_last_caller():
         thread_map(abs, range(4))
         assert set(blas_threads()) <= {1}
     assert blas_threads() == before
+
+
+def test_a_kept_kernel_follows_its_callee_and_announces_only_real_compiling(tmp_path):
+    def write(name, imports, expression):
+        head = f"from corrset.compute import kernel\n{imports}\n"
+        (tmp_path / f"{name}.py").write_text(f"{head}@kernel\ndef {name}(): return {expression}")
+
+    def call():
+        code = "import logging, outer; logging.basicConfig(level=20); print(outer.outer())"
+        done = subprocess.run([sys.executable, "-B", "-c", code], cwd=tmp_path, capture_output=True)
+        return int(done.stdout), done.stderr.count(b"Compiling")
+
+    write("outer", "from inner import inner", "inner()")
+    write("inner", "", 1)
+    assert [call(), call()] == [(1, 1), (1, 0)]
+    write("inner", "", 2)
+    assert call() == (2, 1)

@@ -82,7 +82,7 @@ class Graph:
         edges = np.flatnonzero(levels == level)
         pairs = np.column_stack([np.searchsorted(offsets, edges, "right") - 1, neighbours[edges]])
         pairs = pairs[self.positions[pairs[:, 0]] < self.positions[pairs[:, 1]]]
-        return pairs.take(np.lexsort(self.positions[pairs].T[::-1]), axis=0)
+        return np.asarray(pairs[np.lexsort(self.positions[pairs].T[::-1])])
 
     def attraction(self, vertices: Array) -> Array:
         """For each vertex, how far above the floor its links with `vertices` lie, summed."""
