@@ -45,6 +45,12 @@ const Panels = {
 
   refresh() {
     const all = Object.values(Panels.all);
+    for (const panel of all.filter((each) => each.only && each.tab === View.now.tab)) {
+      const message = panel.only === "settled" && View.facts.answer ? "After the proof" : "";
+      if (Panels.wish(panel) !== null) continue;
+      panel.shown = null;
+      Panels.mark(panel.name, { state: "stale", message });
+    }
     const due = all.filter((panel) => ![null, panel.shown].includes(Panels.wish(panel)));
     for (const panel of due) {
       if (!["pending", "partial"].includes(panel.state)) Panels.mark(panel.name, { state: "stale" });
@@ -64,7 +70,7 @@ const Panels = {
   ask(panel) {
     const serial = String((panel.asked = ++Panels.serial));
     const wish = Panels.wish(panel);
-    const lost = { serial, state: "error", message: "The server is not answering. Is it running?" };
+    const lost = { serial, state: "pending", message: "The server is not answering. Is it running?" };
     const timer = setTimeout(() => Panels.receive(panel.name, lost), Panels.TIMEOUT_MS);
     panel.flight = { serial, wish, timer, fresh: wish !== panel.wished };
     panel.wished = wish;

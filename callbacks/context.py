@@ -87,7 +87,12 @@ def fill_groups(asked: Asked) -> None:
     if len(cards) < GROUP_COUNT:
         left = f"{grouping.ungrouped:,} series fit no group."
         advice = left if grouping.ungrouped else "Raise θ to split the families into more groups."
-        cards.append(_remark(f"No {'further ' * bool(cards)}group at this θ. {advice}", len(cards)))
+        cards.append(
+            _remark(
+                f"No further group at this θ. {advice}" if cards else "No group at this θ.",
+                len(cards),
+            )
+        )
     asked.facts["groups"] = len(grouping.answers)
     show("groups", cards)
 
@@ -112,6 +117,8 @@ def _shortfall(greedy: Answer, found: CorrelatedSet, group: int) -> str:
     """How Greedy-L+ compares with the proven best, when that is what is on show."""
     if group or not found.proven:
         return "A quick guess, with no proof."
+    if not len(found):
+        return "There is none to find."
     if missing := len(found) - len(greedy.members):
         return f"{missing:,} series short of the proven best."
     gap = found.min_correlation - greedy.min_correlation

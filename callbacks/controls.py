@@ -32,21 +32,21 @@ RANGES = {
 
 def register(app: Dash, panels: Panels) -> None:
     for control in CONTROLS:
-        in_browser(app, f"Controls.hear('{control}', value)", control, "value")
+        in_browser(app, f"Controls.hear('{control}', value)", Input(control, "value"))
     for graph in CLICKABLE:
-        in_browser(app, f"Chosen.click('{graph}', value)", graph, "clickData")
+        in_browser(app, f"Chosen.click('{graph}', value)", Input(graph, "clickData"))
     for table in ("members", "edges"):
-        in_browser(app, "Chosen.cell(value)", table, "cellClicked")
-    in_browser(app, "Chosen.point(value)", "curves", "hoverData")
-    in_browser(app, "Chosen.zoom(value)", "curves", "relayoutData")
-    app.clientside_callback(
-        "function () { Controls.apply(dash_clientside.callback_context.states_list[0]); }",
+        in_browser(app, "Chosen.cell(value)", Input(table, "cellClicked"))
+    in_browser(app, "Chosen.point(value)", Input("curves", "hoverData"))
+    in_browser(app, "Chosen.zoom(value)", Input("curves", "relayoutData"))
+    in_browser(
+        app,
+        "Controls.apply(dash_clientside.callback_context.states_list[0])",
         Input("apply", "n_clicks"),
         State({"group": ALL, "option": ALL}, "value"),
-        prevent_initial_call=True,
     )
     start = (
         f"Controls.ranges = {json.dumps(RANGES)}; Panels.start({json.dumps(panels.described)}); "
         f"View.start({View().model_dump_json()})"
     )
-    app.clientside_callback(f"function () {{ {start}; }}", Input("page", "id"))
+    in_browser(app, start, Input("page", "id"), at_start=True)

@@ -85,10 +85,10 @@ def fill_data(asked: Asked) -> None:
 
 def _usable(results: Results) -> Collection:
     """The prepared collection or, for sensors that share no grid, the one that a network needs."""
-    collection = results.collection()
     try:
         return results.index().collection
     except CorrsetError:
+        collection = results.collection()
         is_sensors = collection.readings is not None and collection.clock != "days"
         if is_sensors and len(collection) > 1 and not results.source.prepare:
             return collection

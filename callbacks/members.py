@@ -63,8 +63,9 @@ def fill_members(asked: Asked) -> None:
     frame.insert(1, " pin", np.where(frame["id"].isin(asked.view.pin), "unpin", "pin"))
     frame.insert(2, " exclude", "exclude")
     columns = {
-        "id": {"minWidth": min(40 + 8 * max(map(len, found.ids), default=0), 220)},
+        "id": {"minWidth": min(24 + 8 * max(map(len, found.ids), default=0), 220)},
         "min_correlation": {"headerName": "min ρ", **digits(f".{places}f")},
+        "class": {"minWidth": 72},
         "mean_correlation": {"headerName": "mean ρ", **digits(f".{places}f")},
         " pin": verb | {"colId": "pin", "width": 54, "minWidth": 54},
         " exclude": verb | {"colId": "exclude", "width": 70, "minWidth": 70},
@@ -112,13 +113,15 @@ def class_name(name: object) -> str:
 
 
 def _tidy(frame: pd.DataFrame) -> pd.DataFrame:
-    """Leave out the columns that say nothing about this set."""
+    """The telling columns first, and without those that say nothing about this set."""
     silent = {
         "member": True,
         "sign": (frame["sign"] == 1).all(),
         "duplicate_of": frame["duplicate_of"].isna().all(),
     }
-    return frame.drop(columns=[name for name, is_silent in silent.items() if is_silent])
+    kept = [name for name in frame if not silent.get(name)]
+    first = [name for name in ("id", "class", "period", "min_correlation") if name in kept]
+    return frame[list(dict.fromkeys(first + kept))]
 
 
 def _title(id_: str, facts: pd.Series) -> list[Any]:

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from dash import Dash, Input, Output, html, set_props
+from dash import Dash, Input, Output, State, html, set_props
 
 from corrset.plots.spec import Spec, packed
 from corrset.plots.theme import Style
@@ -83,7 +83,7 @@ class Panels:
         self._app.callback(
             Output(reply, "data"), Input(request, "data"), prevent_initial_call=True
         )(answer)
-        in_browser(self._app, f"Panels.receive('{name}', value)", reply, "data")
+        in_browser(self._app, f"Panels.receive('{name}', value)", Input(reply, "data"))
 
     def _reply(self, name: str, fill: Filler, sent: dict[str, Any]) -> dict[str, Any]:
         asked = None
@@ -127,10 +127,10 @@ def _echo(sent: Any) -> str | None:
     return sent if isinstance(sent, str) and sent.isascii() else None
 
 
-def in_browser(app: Dash, statement: str, component: str, prop: str) -> None:
-    """Run a JavaScript `statement` on each new `value` of a component's property."""
+def in_browser(app: Dash, statement: str, *triggers: Input | State, at_start: bool = False) -> None:
+    """Run a JavaScript `statement` on each new `value` of the first of `triggers`."""
     script = f"function (value) {{ {statement}; }}"
-    app.clientside_callback(script, Input(component, prop), prevent_initial_call=True)
+    app.clientside_callback(script, *triggers, prevent_initial_call=not at_start)  # type: ignore[no-untyped-call]
 
 
 def show(component: str, content: Any) -> None:

@@ -10,7 +10,7 @@ NETWORK_MEMBERS = 40
 
 
 def as_sensors(collection: Collection, positions: Array) -> Collection:
-    """The series at `positions`, at their own time stamps unless their shapes are what is compared."""
+    """The series at `positions`: at their own time stamps, unless folded shapes are compared."""
     ids, readings = collection.ids[positions], collection.readings
     folded = collection.preparation is not None and collection.preparation.axis_kind == "phase"
     if readings is None or folded:

@@ -3,8 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterable
-from dataclasses import fields
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError, field_validator
 
@@ -43,24 +42,24 @@ class View(BaseModel):
     read: dict[str, Any] = {}
     prepare: dict[str, Any] = {}
 
-    k: int = Field(100, ge=2, le=limits.SET_SIZE.maximum)
-    theta: float = Field(0.8, ge=-1, le=1)
-    m: int | None = Field(None, ge=1, le=limits.HASH_COUNT.maximum)
+    k: int = Field(default=100, ge=2, le=limits.SET_SIZE.maximum)
+    theta: float = Field(default=0.8, ge=-1, le=1)
+    m: int | None = Field(default=None, ge=1, le=limits.HASH_COUNT.maximum)
     method: Method = "exact"
     absolute: bool = False
-    seconds: float = Field(60, gt=0, le=limits.QUERY_SECONDS.maximum)
+    seconds: float = Field(default=60, gt=0, le=limits.QUERY_SECONDS.maximum)
     pin: tuple[Text, ...] = ()
     exclude: tuple[Text, ...] = ()
-    group: int = Field(0, ge=0, lt=GROUP_COUNT)
+    group: int = Field(default=0, ge=0, lt=GROUP_COUNT)
 
     member: Text | None = None
     partner: Text | None = None
-    zoom: tuple[float | Text, ...] = Field((), max_length=2)
+    zoom: tuple[float | Text, ...] = Field(default=(), max_length=2)
     matrix: Literal["partial", "precision", "correlation"] = "partial"
 
     sensors: Literal["all", "set"] = "all"
     remove_daily_cycle: bool = False
-    sparsity: int | None = Field(None, ge=0, le=1000)
+    sparsity: int | None = Field(default=None, ge=0, le=1000)
     # Moments are shares of the data's whole span, so that a slider can hold them.
     span: tuple[Share, Share] = (0, 1)
     compare: bool = False
@@ -81,13 +80,13 @@ class View(BaseModel):
     @classmethod
     def _known_options(cls, given: dict[str, Any], field: Any) -> dict[str, Any]:
         """Options arrive as text; give each its type, and leave out those left blank."""
-        known = {option.name: option for option in fields(_OPTIONS[field.field_name])}
+        known = get_type_hints(_OPTIONS[field.field_name])
         if unknown := given.keys() - known.keys():
             raise ValueError(f"There is no option {min(unknown)!r:.60}")
         if not all(str(value).isprintable() for value in given.values()):
             raise ValueError("Options must be printable text")
         return {
-            name: TypeAdapter(known[name].type).validate_python(value)
+            name: TypeAdapter(known[name]).validate_python(value)
             for name, value in sorted(given.items())
             if value not in (None, "")
         }

@@ -4,7 +4,7 @@ import hashlib
 import mmap
 import os
 import threading
-from collections import OrderedDict
+from collections import ChainMap, OrderedDict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, fields, is_dataclass, replace
@@ -25,6 +25,9 @@ from corrset.view import READING, View
 
 FILES_OFFERED_SINGLY = 12
 MOST_KEPT = 64
+
+# Bytes by the identity of what holds them, so that shared arrays count once.
+Footprint = dict[int, int]
 
 
 @dataclass(frozen=True)
@@ -65,7 +68,7 @@ class Workspace:
         budget: int = limits.WORKSPACE_BYTES.maximum,
     ) -> None:
         self._budget = budget
-        self._kept: OrderedDict[str, tuple[Any, int]] = OrderedDict()
+        self._kept: OrderedDict[str, tuple[Any, Footprint]] = OrderedDict()
         self._lock = threading.Lock()
         self._sources = {key: Source(key, name) for key, name in EXAMPLES.items()}
         self.first = example or next(iter(EXAMPLES))
@@ -131,16 +134,16 @@ class Workspace:
 
     def set(self, key: str, value: Any) -> None:
         """Keep `value` under a key that starts with its data set's, and make room for it."""
-        size = _footprint(value)
-        limits.WORKSPACE_BYTES.check(size, "This data set")
+        footprint = _footprint(value)
+        limits.WORKSPACE_BYTES.check(sum(footprint.values()), "This data set")
         with self._lock:
-            self._kept[key] = (value, size)
+            self._kept[key] = (value, footprint)
             while len(self._kept) > MOST_KEPT or (len(self._kept) > 1 and self._overfull()):
                 self._kept.popitem(last=False)
 
     def _overfull(self) -> bool:
-        # Indexes warm up after they are kept, so each counts as much as it may come to hold.
-        return sum(size for _, size in self._kept.values()) > self._budget
+        held = ChainMap(*(footprint for _, footprint in self._kept.values()))
+        return sum(held.values()) > self._budget
 
     def _forget(self, source_key: str) -> None:
         with self._lock:
@@ -187,16 +190,19 @@ def _title(files: Sequence[str]) -> str:
     return " + ".join(names) if len(files) <= 2 else f"{names[0]} and {len(files) - 1:,} more"
 
 
-def _footprint(value: Any) -> int:
-    """The bytes that `value` holds in arrays and tables. Memory-mapped files cost nothing."""
+def _footprint(value: Any) -> Footprint:
+    """What `value` holds in arrays and tables. Memory-mapped files cost nothing."""
     if isinstance(value, Index):
-        return _footprint(value.collection) + value.nbytes + limits.WARM_BYTES.maximum
+        # An index warms up after it is kept, so it counts for all that it may come to hold.
+        rows = np.asarray(value.collection.rows)
+        own = value.nbytes - rows.nbytes + limits.WARM_BYTES.maximum
+        return _footprint(value.collection) | {id(value): own}
     if isinstance(value, np.ndarray):
         if isinstance(value.base, np.ndarray):
             return _footprint(value.base)
-        return 0 if isinstance(value.base, mmap.mmap) else value.nbytes
+        return {} if isinstance(value.base, mmap.mmap) else {id(value): value.nbytes}
     if isinstance(value, pd.DataFrame | pd.Series | pd.Index | pd.Categorical):
-        return int(np.sum(value.memory_usage(deep=True)))
+        return {id(value): int(np.sum(value.memory_usage(deep=True)))}
     if is_dataclass(value):
-        return sum(_footprint(getattr(value, each.name)) for each in fields(value))
-    return sum(map(_footprint, value)) if isinstance(value, list | tuple) else 0
+        value = [getattr(value, each.name) for each in fields(value) if each.name != "notes"]
+    return dict(ChainMap(*map(_footprint, value))) if isinstance(value, list | tuple) else {}

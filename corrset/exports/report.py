@@ -15,7 +15,8 @@ PAGE = Template(
 <head>
 <meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy"
-  content="default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data: blob:">
+  content="default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline';
+    img-src data: blob:">
 <title>{{ title }}</title>
 <style>{{ colours }}
 body { max-width: 62rem; margin: 2rem auto; padding: 0 1rem; background: var(--page);
@@ -63,7 +64,7 @@ def report(
     }
     # plotly and pandas have both escaped the text inside what they wrote.
     trusted = [(name, Markup(content)) for name, content in parts.items()]
-    return PAGE.render(
+    page: str = PAGE.render(
         title=title,
         headlines=headlines,
         parts=trusted,
@@ -72,3 +73,4 @@ def report(
         theme=theme,
         colours=Markup(css_variables()),
     )
+    return page

@@ -73,12 +73,17 @@ def frontier(
     if theta is not None:
         shown.append(level := float(_nines(theta)))
         dashes = {"color": colours.text, "width": style.scale, "dash": "dot"}
-        words_at = {"mode": "lines+text", "text": ["θ", ""], "textposition": "top right"}
+        words_at = {
+            "mode": "lines+text",
+            "text": ["θ", ""],
+            "textposition": "top right",
+            "cliponaxis": False,
+        }
         traces.append({"x": sizes[[0, -1]], "y": [level] * 2, "line": dashes, **words_at})
     if chance is not None and np.isfinite(chance.level) and chance.k <= sizes[-1]:
         shown.append(level := float(_nines(chance.level)))
         side = "middle left" if chance.k > sizes[-1] / 2 else "middle right"
-        named = {"mode": "markers+text", "text": ["chance"], "textposition": side}
+        named = {"mode": "markers+text", "text": [" chance "], "textposition": side}
         mark(np.array([chance.k]), np.array([level]), colours.muted, 8, "x", **named)
     for place, trace in enumerate(traces):
         trace["hoverinfo"] = "skip" if place else "text"
@@ -86,7 +91,13 @@ def frontier(
         traces,
         style,
         (4, 6, 22, 50),
-        xaxis={"fixedrange": True, "range": [0, sizes[-1] * 1.04], "showgrid": False},
+        xaxis={
+            "fixedrange": True,
+            "range": [1.5 if sizes[-1] < 20 else -2, sizes[-1] * 1.05],
+            "tickformat": "d",
+            "dtick": 1 if sizes[-1] < 8 else None,
+            "showgrid": False,
+        },
         yaxis=_nines_axis(min(shown), max(shown)),
         hovermode="x",
         showlegend=False,

@@ -89,7 +89,7 @@ def star(collection: Collection, position: int, style: Style = PLAIN) -> Spec:
         (18, 8, 40, 56),
         xaxis={"exponentformat": "none"},
         yaxis={
-            "domain": [0.66, 1],
+            "domain": [0.7, 1],
             "title": {"text": collection.quantity},
             **_value_axis(collection),
         },

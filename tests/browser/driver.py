@@ -110,8 +110,8 @@ class Dashboard:
         plot = self.page.locator(f"#{graph} .js-plotly-plot")
         plot.scroll_into_view_if_needed()
         pixels = """(plot, [x, y]) => {
-            const { xaxis, yaxis } = plot._fullLayout, box = plot.getBoundingClientRect();
-            return [box.left + xaxis._offset + xaxis.d2p(x), box.top + yaxis._offset + yaxis.d2p(y)];
+            const { xaxis, yaxis } = plot._fullLayout, { left, top } = plot.getBoundingClientRect();
+            return [left + xaxis._offset + xaxis.d2p(x), top + yaxis._offset + yaxis.d2p(y)];
         }"""
         self.page.mouse.click(*plot.evaluate(pixels, [x, y]), delay=80)
         return self
