@@ -48,8 +48,9 @@ def kernel(function: Function) -> Function:
 
 @cache
 def _source_stamp(folder: Path) -> bytes:
-    """Kernels call only kernels of their own folder."""
-    return sha256(b"".join(path.read_bytes() for path in sorted(folder.glob("*.py")))).digest()
+    """A kernel calls only kernels of its own folder or the one above."""
+    sources = sorted([*folder.glob("*.py"), *folder.parent.glob("*.py")])
+    return sha256(b"".join(path.read_bytes() for path in sources)).digest()
 
 
 def thread_map(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:

@@ -9,8 +9,8 @@ from corrset.collection import Array
 from corrset.errors import CorrsetError
 from corrset.search.correlations import ONE, TOLERANCE, level_of, project, unit_rows
 from corrset.search.deadline import Deadline
-from corrset.search.exact import ExactSearch
-from corrset.search.greedy import GreedySearch
+from corrset.search.exact.search import ExactSearch
+from corrset.search.greedy.search import GreedySearch
 from corrset.search.ledger import Ledger
 from corrset.search.query import Query
 from corrset.search.results import Answer

@@ -15,7 +15,7 @@ from corrset.compute import thread_map
 from corrset.progress import Progress
 from corrset.search.correlations import ONE, TOLERANCE, chunks, unit_rows
 from corrset.search.deadline import Deadline
-from corrset.search.exact import ExactSearch
+from corrset.search.exact.search import ExactSearch
 from corrset.search.ledger import Ledger
 from corrset.search.query import Query
 from corrset.search.results import Chance

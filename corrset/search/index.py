@@ -18,9 +18,9 @@ from corrset.search.answers import exact_answer, family_of, greedy_answer
 from corrset.search.constraints import check_pins, positions_of
 from corrset.search.correlations import ONE
 from corrset.search.deadline import Deadline
-from corrset.search.exact import ExactSearch
-from corrset.search.frontier import trace_frontier
-from corrset.search.greedy import GreedySearch
+from corrset.search.exact.frontier import trace_frontier
+from corrset.search.exact.search import ExactSearch
+from corrset.search.greedy.search import GreedySearch
 from corrset.search.ledger import Ledger
 from corrset.search.query import (
     DEFAULT_K,

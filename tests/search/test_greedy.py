@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 from numba.core import event
 
 import corrset
-from corrset.search import greedy, lsh, pairs
+from corrset.search.greedy import lsh, pairs
+from corrset.search.greedy import search as greedy
 from corrset.warmup import compile_search
 from tests.search import naive
 from tests.search.samples import clustered, planted, seeds

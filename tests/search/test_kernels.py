@@ -3,13 +3,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from corrset.search.branch import NO, UNDECIDED, YES, choose_compatible
 from corrset.search.correlations import ONE, level_of, levels_within
 from corrset.search.deadline import Deadline
-from corrset.search.decision import ENDLESS_WORK, Decision
+from corrset.search.exact.branch import NO, UNDECIDED, YES, choose_compatible
+from corrset.search.exact.decision import ENDLESS_WORK, Decision
+from corrset.search.exact.swaps import improve
 from corrset.search.graph import build_graph
 from corrset.search.sketch import sketch_rows
-from corrset.search.swaps import improve
 from tests.search import naive
 from tests.search.samples import clustered, noise, seeds
 

@@ -7,7 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import corrset
-from corrset.search import chance, exact
+from corrset.search import chance
+from corrset.search.exact import search as exact
 from tests.search import naive
 from tests.search.samples import clustered, few_rows, noise, planted, seeds
 

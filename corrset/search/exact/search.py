@@ -6,15 +6,15 @@ from contextlib import suppress
 import numpy as np
 
 from corrset.collection import Array
-from corrset.search.branch import NO, UNDECIDED, YES
 from corrset.search.correlations import SATURATED
 from corrset.search.deadline import Deadline, OutOfTimeError
-from corrset.search.decision import QUICK_WORK, Decision
+from corrset.search.exact.branch import NO, UNDECIDED, YES
+from corrset.search.exact.decision import QUICK_WORK, Decision
+from corrset.search.exact.graphs import Graphs
+from corrset.search.exact.starts import PATIENCE, first_set, polished
+from corrset.search.exact.ties import by_fixed_rule
 from corrset.search.graph import Graph
-from corrset.search.graphs import Graphs
 from corrset.search.ledger import Candidate, Ledger
-from corrset.search.starts import PATIENCE, first_set, polished
-from corrset.search.ties import by_fixed_rule
 from corrset.search.warm import Warm
 
 # What a search that must stay short gives one decision.

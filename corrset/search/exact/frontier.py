@@ -16,8 +16,8 @@ from corrset.compute import CORES
 from corrset.progress import Progress
 from corrset.search.correlations import ONE, SATURATED, levels_within
 from corrset.search.deadline import OutOfTimeError
-from corrset.search.decision import possible_members
-from corrset.search.exact import ExactSearch
+from corrset.search.exact.decision import possible_members
+from corrset.search.exact.search import ExactSearch
 from corrset.search.ledger import Candidate, Ledger
 from corrset.search.results import Frontier
 

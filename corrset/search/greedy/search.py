@@ -9,10 +9,10 @@ import numpy as np
 from corrset.collection import Array
 from corrset.search.correlations import ONE, level_of, whole_rows
 from corrset.search.deadline import Deadline, OutOfTimeError
+from corrset.search.greedy.lsh import Buckets, Projections, projections_of, suggested_m
+from corrset.search.greedy.paa import best_addition, summaries_of
+from corrset.search.greedy.pairs import FirstPairs
 from corrset.search.ledger import Ledger
-from corrset.search.lsh import Buckets, Projections, projections_of, suggested_m
-from corrset.search.paa import best_addition, summaries_of
-from corrset.search.pairs import FirstPairs
 from corrset.search.query import Query
 from corrset.search.sketch import Sketch
 from corrset.search.warm import Warm

@@ -6,8 +6,8 @@ from corrset.collection import Array
 from corrset.search.correlations import ONE
 from corrset.search.deadline import Deadline
 from corrset.search.graph import build_graph
-from corrset.search.lsh import Buckets
-from corrset.search.paa import closest_pair
+from corrset.search.greedy.lsh import Buckets
+from corrset.search.greedy.paa import closest_pair
 from corrset.search.sketch import Sketch
 
 # A bucket larger than this is sieved, not compared pair by pair.

@@ -7,10 +7,10 @@ import numpy as np
 from corrset.collection import Array
 from corrset.compute import thread_map
 from corrset.search.correlations import ONE, levels_within, project, unit_rows
+from corrset.search.exact.swaps import improve
 from corrset.search.graph import Graph
 from corrset.search.ledger import Candidate, Ledger
 from corrset.search.simd import LANES
-from corrset.search.swaps import improve
 
 DENSE_PLACES = 8
 REFINED = 2

@@ -1,0 +1,1 @@
+"""The three published greedy methods, and their hashing."""
