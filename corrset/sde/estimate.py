@@ -46,7 +46,10 @@ def estimate_precision(
         point, chosen = fitting.pilot, Network(0.0, fitting.pilot.precision)
         path = [chosen]
     else:
-        point, path, chosen = fitting.sparse(sparsity)
+        selection = fitting.sparse(q)
+        if penalty is not None:
+            selection = fitting.at_penalty(selection, penalty)
+        point, path, chosen = selection.point, selection.path, selection.chosen
 
     notes += set_aside_notes(screened.set_aside) + screened.notes + fitting.notes()
     if not point.converged:

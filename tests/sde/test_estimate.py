@@ -63,6 +63,12 @@ def test_the_path_runs_from_no_links_to_many_and_stays_definite(fit):
         assert is_positive_definite(moved.precision)
 
 
+def test_a_penalty_from_the_path_gives_the_links_shown_there(table, fit):
+    for penalty in fit.path["penalty"]:
+        refitted = estimate_precision(table, penalty=penalty)
+        assert naive.links(refitted.precision) == naive.links(fit.at(penalty).precision)
+
+
 @pytest.mark.parametrize("q", [1, 0.5, 0.1])
 def test_a_given_penalty_is_used_at_any_power(table, q):
     fits = [estimate_precision(table, penalty=penalty, q=q) for penalty in (0, 20, 1e6)]

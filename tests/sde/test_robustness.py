@@ -159,3 +159,12 @@ def test_two_near_copies_alone_are_fitted_and_named():
     fit = estimate_precision(naive.walks(naive.chain(2, 0.9999), 2000))
     assert fit.correlation.iloc[0, 1] > 0.999
     assert "nearly redundant" in told(fit)
+
+
+def test_a_setpoint_is_set_aside_but_a_sensor_with_few_digits_is_not():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(naive.walks(CHAIN, 2000).T).assign(
+        setpoint=rng.choice([5, 16, 18, 21, 30], 2000, p=[0.02, 0.5, 0.06, 0.4, 0.02]),
+        pressure=np.round(rng.normal(0, 0.8, 2000)),
+    )
+    assert list(estimate_precision(table).set_aside) == ["setpoint"]

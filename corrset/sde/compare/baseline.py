@@ -15,7 +15,6 @@ from corrset.sde.compare.divergence import Behaviour, alarm_levels, divergences,
 from corrset.sde.fit.diagnostics import unsteadiness
 from corrset.sde.fit.fitting import Fitting
 from corrset.sde.matrices import partial_correlation_of
-from corrset.sde.options import SparsityOptions
 from corrset.sde.sensors.screening import LEAST_READINGS, TooLittleDataError, fault_of
 from corrset.sde.sensors.series import Sensor
 
@@ -46,13 +45,13 @@ class Baseline:
         self._brownian = brownian or _is_on_a_grid(sensors)
         self._parts = _parts(sensors)
         self.fitting = self._fitting(sensors, "First period")
-        self._point = self.fitting.sparse(SparsityOptions())[0]
+        self._point = self.fitting.sparse().point
 
     def compare(self, sensors: Sequence[Sensor], false_rate: float) -> Comparison:
         """Both periods are fitted on the links of either, so that a link near the limit of
         detection, found in one and missed in the other, is not taken for a change."""
         fitting = self._fitting(sensors, "Second period")
-        point = fitting.sparse(SparsityOptions())[0]
+        point = fitting.sparse().point
         support = (self._point.precision != 0) | (point.precision != 0)
         points = self.fitting.on_links(support, self._point), fitting.on_links(support, point)
         gaps = self.fitting.units.gaps

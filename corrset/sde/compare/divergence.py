@@ -54,7 +54,7 @@ def divergences(first: Array, second: Array) -> Array:
 
     def directed(covariance: Array, precision: Array, other: Array) -> Array:
         misfit = ((other @ covariance) * other).sum(axis=1) / other.diagonal()
-        return np.asarray(np.log(precision.diagonal() / other.diagonal()) + misfit - 1) / 2
+        return np.asarray((np.log(precision.diagonal() / other.diagonal()) + misfit - 1) / 2)
 
     one, two = np.linalg.inv(first), np.linalg.inv(second)
     return np.asarray(np.maximum(directed(first, one, two), directed(second, two, one)).clip(0))

@@ -1,7 +1,8 @@
 """The steps of a fit: all links, the choice among them, and the exact fit of those chosen."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -16,13 +17,22 @@ from corrset.sde.fit.sparse import Approximation
 from corrset.sde.fit.start import unlinked_model
 from corrset.sde.fit.units import Units
 from corrset.sde.matrices import symmetric
-from corrset.sde.options import SparsityOptions
 from corrset.sde.results import Network
 from corrset.sde.sensors.series import Sensor
 
 USUAL_STEPS = 20
 FEW_READINGS = 50
 NOT_CONVERGED = Note("The fit did not converge: take it as rough, or try fewer sensors.")
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    """The exact fit on the `chosen` links, and the penalty path that they lie on."""
+
+    point: Point
+    chosen: Network
+    path: list[Network]
+    approximation: Approximation
 
 
 class Fitting:
@@ -77,23 +87,22 @@ class Fitting:
     def partial_variances(self, point: Point) -> Array:
         return np.asarray(point.information.partial_variances(point.precision) * self.inflation)
 
-    def sparse(self, options: SparsityOptions) -> tuple[Point, list[Network], Network]:
-        """The exact fit on the chosen links, the penalty path, and that fit's place on it.
+    def sparse(self, q: float = 1.0) -> Selection:
+        """BIC's network. A second round, centred on the first one's exact fit, is kept unless
+        its exact BIC is higher."""
+        first = self._round(self.pilot, q)
+        second = self._round(first.point, q)
+        price = first.approximation.price
+        extra = price(second.point.precision) - price(first.point.precision)
+        return second if extra <= 2 * (second.point.value - first.point.value) else first
 
-        A second round, centred on the first one's fit, is kept unless its exact BIC is higher.
-        """
-        approximation, path, chosen = self._choose(self.pilot, options)
-        point = self._refit(self.pilot, chosen.precision)
-        _, next_path, next_chosen = self._choose(point, options)
-        if np.array_equal(next_chosen.precision != 0, point.precision != 0):
-            path, chosen = next_path, next_chosen
-        else:
-            next_point = self._refit(point, next_chosen.precision)
-            extra = approximation.price(next_point.precision) - approximation.price(point.precision)
-            if extra < 2 * (next_point.value - point.value) or options.penalty is not None:
-                point, path, chosen = next_point, next_path, next_chosen
-        exact = replace(chosen, precision=point.precision)
-        return point, [exact if network is chosen else network for network in path], exact
+    def at_penalty(self, selection: Selection, penalty: float) -> Selection:
+        """Another point of the same path, so that it has the links that a slider showed there."""
+        known = [n for n in selection.path if math.isclose(n.penalty, penalty, rel_tol=1e-9)]
+        chosen = known[0] if known else selection.approximation.at(penalty)
+        others = [n for n in selection.path if (n.penalty - penalty) * (n.links - chosen.links) < 0]
+        path = sorted([chosen, *others], key=lambda network: -network.penalty)
+        return self._refit(selection.point, selection.approximation, path, chosen)
 
     def on_links(self, support: Array, start: Point | None = None) -> Point:
         """The exact fit on given links, from a point with no others or else from no links."""
@@ -116,23 +125,22 @@ class Fitting:
             notes.append(Note(f"{text}, so weak links may be missed."))
         return notes
 
-    def _choose(
-        self, point: Point, options: SparsityOptions
-    ) -> tuple[Approximation, list[Network], Network]:
-        """The path around `point`, and the network that BIC or the given penalty picks."""
+    def _round(self, point: Point, q: float) -> Selection:
         floors = uncertainty.link_floors(self.pilot, self.is_misfit)
-        approximation = Approximation(point, self.inflation, floors, self.counts.mean(), options.q)
+        approximation = Approximation(point, self.inflation, floors, self.counts.mean(), q)
         self._begin("Choosing links")
         path = approximation.path(self._step)
-        if options.penalty is None:
-            return approximation, path, min(path, key=lambda network: network.bic)
-        chosen = approximation.at(options.penalty)
-        path = [n for n in path if (n.penalty - chosen.penalty) * (n.links - chosen.links) < 0]
-        return approximation, sorted([chosen, *path], key=lambda n: -n.penalty), chosen
+        return self._refit(point, approximation, path, min(path, key=lambda network: network.bic))
 
-    def _refit(self, point: Point, precision: Array) -> Point:
-        model = replace(point.model, covariance=symmetric(np.linalg.inv(precision)))
-        return self.on_links(precision != 0, self.objective(model, precision))
+    def _refit(
+        self, point: Point, approximation: Approximation, path: list[Network], chosen: Network
+    ) -> Selection:
+        support = chosen.precision != 0
+        if point is self.pilot or not np.array_equal(support, point.precision != 0):
+            model = replace(point.model, covariance=symmetric(np.linalg.inv(chosen.precision)))
+            point = self.on_links(support, self.objective(model, chosen.precision))
+        exact = replace(chosen, precision=point.precision)
+        return Selection(point, exact, [exact if n is chosen else n for n in path], approximation)
 
     def _begin(self, stage: str) -> None:
         self._stage, self._done = stage, 0

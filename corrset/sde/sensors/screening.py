@@ -99,14 +99,16 @@ def fault_of(sensor: Sensor) -> str | None:
 
 
 def _is_switch(sensor: Sensor) -> bool:
-    """Few values, in two camps. A coarsely rounded sensor has few too, but around one centre."""
-    if any(
-        len(np.unique(values)) > SWITCH_LEVELS for values in (sensor.values[:99], sensor.values)
-    ):
+    """Two values, or a few with a leap between the commonest. A coarsely rounded sensor has few
+    values too, but its commonest are neighbours on an even scale."""
+    if len(np.unique(sensor.values[:100])) > SWITCH_LEVELS:
         return False
-    scores = (sensor.values - sensor.values.mean()) / sensor.values.std()
-    # Kurtosis minus squared skewness is 1 for two values, 1.8 for a uniform and 3 for a normal.
-    return bool(np.mean(scores**4) - np.mean(scores**3) ** 2 < 1.6)
+    levels, counts = np.unique(sensor.values, return_counts=True)
+    if len(levels) > min(SWITCH_LEVELS, len(sensor.values) / 5):
+        return False
+    spacings = np.diff(levels)
+    finest = spacings[spacings > 0.02 * spacings.sum()].min()
+    return bool(len(levels) == 2 or np.ptp(levels[np.argsort(counts)[-2:]]) > 1.5 * finest)
 
 
 def _cleaning_notes(cleaned: Sequence[cleaning.Cleaned]) -> list[Note]:
