@@ -18,7 +18,7 @@ from corrset.readers.conventions import STAR_IDS, named
 from corrset.readers.options import ReadOptions
 from corrset.readers.sources import Source, check_zip
 from corrset.readers.table import Table, listed
-from corrset.readers.text import Text, as_utf8, scan
+from corrset.readers.text import Text, read_utf8, scan
 
 Content = Text | Table | Collection
 
@@ -54,9 +54,9 @@ def load(source: Source, options: ReadOptions) -> list[Content]:
         raise CorrsetError(f"this is not a {source.suffix} file of series, or it is damaged.")
     if re.match(rb"\x80[\x02-\x05]", start):
         raise CorrsetError("pickles are not opened, since they can run code. Save it as Parquet.")
-    content = as_utf8(source.path.read_bytes(), options.encoding)
+    content = read_utf8(source.path, options.encoding)
     if re.match(rb"(?i)(?:\s|[%#][^\n]*\n)*+@(relation|problemname|timestamps|data)", content):
-        return [ucr.read_cases(content.decode(), source.stem)]
+        return [ucr.read_cases(content[:].decode(), source.stem)]
     if re.match(rb"\s*[\[{]\s*[\[{\"]|\s*<[?!a-zA-Z][^,;\t\n]*\n", content):
         raise CorrsetError("JSON, XML and web pages are not read. Export the table as CSV.")
     return list(scan(content, source.stem))

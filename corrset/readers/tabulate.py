@@ -3,10 +3,11 @@
 import csv
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -22,8 +23,9 @@ from corrset.readers.options import ReadOptions
 from corrset.readers.table import Table, distinct_names
 from corrset.readers.text import WHITESPACE, Text
 
+Result = TypeVar("Result")
+
 BLOCK_BYTES = 1 << 20
-LONG_LINE_BYTES = 500
 # Up to this width every column stays text until its role is known, so that no id loses a digit.
 NARROW = 16
 FRACTION = re.compile(rb" *[-+]?\d*\.\d+([eE][-+]?\d+)?[\s,;|]")
@@ -48,15 +50,15 @@ def tabulate(texts: Sequence[Text], options: ReadOptions) -> Table:
     first = texts[0]
     wanted = {*IDS, *CLASSES, *map(key, (options.id or "").split(","))}
     kept = {place for place, name in enumerate(first.names) if key(name) in wanted}
+    kept |= {place for place, is_date in enumerate(first.dates) if is_date}
     if not FRACTION.match(first.content, first.start):
         kept.add(0)
     as_text = None if first.width <= NARROW or options.decimal == "comma" else kept
     while True:
         size = BLOCK_BYTES + (first.width if as_text is None else len(as_text)) * 16_000
         spans = [(place, span) for place, text in enumerate(texts) for span in _spans(text, size)]
-        with ThreadPoolExecutor(pa.cpu_count()) as pool:
-            parse = partial(_parse, as_text=as_text)
-            blocks = list(pool.map(parse, (texts[p] for p, _ in spans), (s for _, s in spans)))
+        parse = partial(_parse, as_text=as_text)
+        blocks = _in_threads(parse, (texts[p] for p, _ in spans), (span for _, span in spans))
         resisting = set[int]().union(*(block.resisting for block in blocks))
         if as_text is None or not resisting:
             break
@@ -87,6 +89,12 @@ def tabulate(texts: Sequence[Text], options: ReadOptions) -> Table:
     )
 
 
+def _in_threads(function: Callable[..., Result], *arguments: Iterable[Any]) -> list[Result]:
+    """Not `compute.thread_map`, whose import of numba takes longer than most files do."""
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        return list(pool.map(function, *arguments))
+
+
 def _check_shape(rows: int, width: int, cells: int) -> None:
     limits.COLUMNS.check(width, "the table")
     limits.PADDING.check(rows * width - cells, "the table")
@@ -96,7 +104,7 @@ def _spans(text: Text, size: int) -> Iterator[slice]:
     start = text.start
     while start < text.stop:
         stop = text.content.find(b"\n", start + size, text.stop) + 1 or text.stop
-        if text.content.find(b'"', start, stop) >= 0 and text.content.count(b'"', start, stop) % 2:
+        if text.content.find(b'"', start, stop) >= 0 and text.content[start:stop].count(b'"') % 2:
             stop = text.stop  # The cut may lie within a quoted cell.
         yield slice(start, stop)
         start = stop
@@ -104,16 +112,13 @@ def _spans(text: Text, size: int) -> Iterator[slice]:
 
 def _cells(block: bytes, delimiter: str) -> tuple[pa.Array, Array]:
     """All the cells of some lines, trimmed, and the number of cells in each line."""
-    block = block.rstrip(b"\n")
-    if block.find(b"\n", 0, LONG_LINE_BYTES) < 0:  # Python finds a few far line ends sooner.
-        lines = pa.array(block.split(b"\n"), pa.large_binary())
-    else:
-        lines = pc.split_pattern(pa.array([block], pa.large_binary()), "\n").flatten()
-    lines = lines.view(pa.large_string())
+    breaks = np.flatnonzero(np.frombuffer(block, np.uint8)[:-1] == ord("\n"))
+    offsets = np.concatenate([[0], breaks + 1, [len(block)]])
+    lines = pa.LargeStringArray.from_buffers(len(breaks) + 1, *map(pa.py_buffer, (offsets, block)))
     if delimiter == WHITESPACE:
         rows = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(lines))
     else:
-        rows = pc.split_pattern(lines, delimiter)
+        rows = pc.split_pattern(pc.ascii_rtrim(lines, "\r\n"), delimiter)
     cells = rows.flatten()
     if delimiter != WHITESPACE and any(
         pad in block for pad in {b" ", b"\t"} - {delimiter.encode()}
@@ -124,7 +129,7 @@ def _cells(block: bytes, delimiter: str) -> tuple[pa.Array, Array]:
     if not (pc.count_substring(cells, '"').to_numpy() % 2).any():
         return _unquoted(cells), np.diff(rows.offsets)
     # Some quotes hold a delimiter or a line break.
-    text = io.StringIO(re.sub(rb"(?m)^ +| +$", b"", block).decode())
+    text = io.StringIO(re.sub(rb"(?m)^ +|(?<! ) +$|\r", b"", block).decode())
     quoted = filter(None, csv.reader(text, delimiter=delimiter, skipinitialspace=True))
     rows = pa.array(list(quoted), pa.list_(pa.large_string()))
     return pc.ascii_trim_whitespace(rows.flatten()), np.diff(rows.offsets)
@@ -159,7 +164,7 @@ def _parse(text: Text, span: slice, as_text: set[int] | None) -> _Block:
     if as_text is None:
         return block()
 
-    validity = pa.py_buffer(np.packbits(filled, bitorder="little"))
+    validity = None if filled.all() else pa.py_buffer(np.packbits(filled, bitorder="little"))
     cells = pa.Array.from_buffers(cells.type, len(cells), [validity, *cells.buffers()[1:]])
     try:
         values = cells.cast(pa.float64())
@@ -196,10 +201,14 @@ def _frame(blocks: list[_Block], width: int, as_text: set[int] | None) -> pd.Dat
         return pd.DataFrame(texts)
     plain = np.setdiff1d(np.arange(width), spelled)
     numbers = np.empty((sum(block.size for block in blocks), len(plain)))
-    for block, end in zip(blocks, np.cumsum([block.size for block in blocks]), strict=True):
+
+    def place(block: _Block, end: int) -> None:
         assert block.numbers is not None
         present, rows = plain[plain < block.width], numbers[end - block.size : end]
-        block.numbers.take(present, axis=1, out=rows[:, : len(present)], mode="clip")
-        rows[:, len(present) :] = np.nan
+        is_run = len(present) and present[-1] - present[0] == len(present) - 1
+        columns = slice(present[0], present[-1] + 1) if is_run else present
+        rows[:, : len(present)], rows[:, len(present) :] = block.numbers[:, columns], np.nan
+
+    _in_threads(place, blocks, np.cumsum([block.size for block in blocks]))
     frame = pd.DataFrame(numbers, columns=plain, copy=False)
     return pd.concat([pd.DataFrame(texts), frame], axis=1)[list(range(width))] if texts else frame

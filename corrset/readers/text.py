@@ -3,8 +3,13 @@
 import csv
 import re
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
+from mmap import ACCESS_READ, mmap
+from pathlib import Path
+
+import numpy as np
 
 from corrset.collection import Note
 from corrset.errors import CorrsetError
@@ -14,12 +19,16 @@ from corrset.readers.header import ROWS_SAMPLED, TOTALS, find_header
 WHITESPACE = " "
 DELIMITERS = ("\t", ";", "|", ",", WHITESPACE)
 SAMPLED_LINE_BYTES = 2_000
+MAPPED_BYTES = 1 << 25
 # In order of preference: a table of numbers has too few letters to tell code pages apart.
 ENCODINGS = ["utf_32", "utf_16", "cp1252", "cp932", "cp1251"]
 # A line, which goes on past a line break within a quoted cell.
 LINE = re.compile(rb'(?=[\s\S])(?:[^\n"]++|(?<![^,;\t\n])"[^"]{0,500}+"|")*+\n?')
 DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+([eE][-+]?\d+)?")
-INFLUX_TABLE = re.compile(rb"\n[ ,]*\n(?=#(?:group|datatype),)")
+INFLUX_TABLE = re.compile(rb"\n[ ,\r]*\n(?=#(?:group|datatype),)")
+
+
+Bytes = bytes | mmap
 
 
 @dataclass(frozen=True)
@@ -27,7 +36,7 @@ class Text:
     """The lines `content[start:stop]` of a file, and how to split and name their cells."""
 
     file: str
-    content: bytes
+    content: Bytes
     start: int
     stop: int
     delimiter: str
@@ -41,9 +50,13 @@ class Text:
         return self.delimiter, self.names, self.width, self.dates
 
 
-def as_utf8(content: bytes, encoding: str | None) -> bytes:
-    """Text in UTF-8 with Unix line ends."""
-    if encoding or not content.isascii():
+def read_utf8(path: Path, encoding: str | None) -> Bytes:
+    """A file's text in UTF-8. A large file that needs no change is mapped."""
+    with path.open("rb") as file:
+        is_large = path.stat().st_size > MAPPED_BYTES
+        content: Bytes = mmap(file.fileno(), 0, access=ACCESS_READ) if is_large else file.read()
+    if encoding or np.frombuffer(content, np.uint8).max() > ord("\x7f"):
+        content = content[:]
         try:
             text = content.decode(encoding or "utf-8")
         except UnicodeDecodeError:
@@ -53,7 +66,10 @@ def as_utf8(content: bytes, encoding: str | None) -> bytes:
         content = text.replace("\xa0", " ").replace("\u202f", " ").encode(errors="replace")
     if b"\0" in content[:100]:
         raise CorrsetError("this is not text, or needs another --encoding.")
-    return content.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in content else content
+    # Windows line ends are trimmed block by block, which spares a large file two copies.
+    if not is_large or content.find(b"\n") < 0:
+        return content[:].replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return content
 
 
 def _likeliest_encoding(content: bytes) -> str:
@@ -70,22 +86,22 @@ def _likeliest_encoding(content: bytes) -> str:
     return ENCODINGS[min(fitting)[-1]]
 
 
-def scan(content: bytes, file: str, delimiter: str | None = None) -> list[Text]:
+def scan(content: Bytes, file: str, delimiter: str | None = None) -> list[Text]:
     """The tables in a text: one, unless it is InfluxDB's, which may change columns on the way."""
-    parts = (
-        INFLUX_TABLE.split(content) if content.startswith((b"#group", b"#datatype")) else [content]
+    parts: Sequence[Bytes] = (
+        INFLUX_TABLE.split(content) if re.match(rb"#group|#datatype", content) else [content]
     )
     return [_scan(part, file, delimiter) for part in parts]
 
 
-def _scan(content: bytes, file: str, delimiter: str | None) -> Text:
+def _scan(content: Bytes, file: str, delimiter: str | None) -> Text:
     # Of a long preamble, only the last comment can be the header.
-    preamble = re.match(rb"(?:[ \t]*\n|(?:#[^\n]*\n)(?=\s*#))*+", content)
+    preamble = re.match(rb"(?:[ \t\r]*\n|(?:#[^\n]*\n)(?=\s*#))*+", content)
     found = list(islice(LINE.finditer(content, preamble.end() if preamble else 0), ROWS_SAMPLED))
     lines = [
         content[line.start() : min(line.end(), line.start() + SAMPLED_LINE_BYTES)]
         .decode(errors="ignore")
-        .rstrip("\n")
+        .rstrip("\r\n")
         for line in found
     ]
     if not lines:
@@ -157,7 +173,7 @@ def _decimal_commas(lines: list[str]) -> bool:
     )
 
 
-def _before_totals(content: bytes, delimiter: str) -> tuple[int, int]:
+def _before_totals(content: Bytes, delimiter: str) -> tuple[int, int]:
     """Where the data end, and how many rows of totals follow them."""
     stop = end = len(content)
     totals = 0

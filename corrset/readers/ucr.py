@@ -17,7 +17,7 @@ from corrset.readers.untimed import class_labels, from_array
 
 def read_cases(text: str, file: str) -> Collection | Table:
     """Each channel of each case as a series."""
-    header, *data = re.split(r"(?im)^[ \t]*@data[ \t]*$", text, maxsplit=1)
+    header, *data = re.split(r"(?im)^[ \t]*@data[ \t\r]*$", text, maxsplit=1)
     lines = [line.strip() for part in data for line in part.splitlines()]
     lines = [line for line in lines if line and line[0] not in "%#"]
     if not lines:

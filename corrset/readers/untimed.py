@@ -16,7 +16,7 @@ from corrset.readers.options import ReadOptions
 from corrset.readers.roles import bookkeeping, summary
 from corrset.readers.table import Table, numbered
 
-SAMPLED = 1_000
+SAMPLED_ROWS, SAMPLED_COLUMNS = 1_000, 100
 FEWEST_SAMPLES = 10
 INSTANT = re.compile(r"(?i)(t|time|step|sample|att|day|week|phase)?[ _.]?\d")
 UCR_FILE = re.compile(r"_(TRAIN|TEST)\b")
@@ -52,7 +52,7 @@ def from_array(
 
 def has_sensor_columns(values: Array) -> bool:
     """Whether neighbouring columns differ in spread as instruments do and instants do not."""
-    spreads = pd.DataFrame(values[:SAMPLED, :SAMPLED]).std()
+    spreads = pd.DataFrame(values[:SAMPLED_ROWS, :SAMPLED_COLUMNS]).std()
     contrast = np.log(spreads[spreads > 0]).diff().abs().median()
     return bool(len(values) > max(values.shape[1], 3 * FEWEST_SAMPLES) and contrast > np.log(1.5))
 
@@ -62,7 +62,7 @@ def _runs_down(values: Array) -> bool:
     height, width = values.shape
     if height <= width:
         return False
-    sample = pd.DataFrame(values[:SAMPLED, :SAMPLED])
+    sample = pd.DataFrame(values[:SAMPLED_ROWS, :SAMPLED_COLUMNS])
     down, along = (sample.diff(axis=axis).abs().mean().median() for axis in (0, 1))
     is_smoother_down = along > 3 * down and along > sample.std(axis=1).median() / 2
     return width < FEWEST_SAMPLES or is_smoother_down or has_sensor_columns(values)
@@ -134,7 +134,7 @@ def _class_column(table: Table, worded: list[str]) -> list[str]:
         is_first = edge == numeric[0] and not worded
         is_counter = len(column) > 20 and (column.diff().iloc[1:] == 1).all()
         is_class = is_few or (among_fractions and is_first and not is_counter)
-        others = table.matrix([name for name in numeric[:SAMPLED] if name != edge])
+        others = table.matrix([name for name in numeric[:SAMPLED_COLUMNS] if name != edge])
         if is_class and (is_first or column.nunique() > 1) and not has_sensor_columns(others):
             return [edge]
     return []

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from corrset import CorrsetError, read
-from corrset.readers import tabulate
+from corrset.readers import tabulate, text
 from tests.readers import naive
 
 CLEAN = (
@@ -31,6 +31,7 @@ SAVED_AGAIN = {
     "trailing minus": CLEAN.replace("-2.25", "2.25-"),
     "typographic minus": CLEAN.replace("-2.25", "−2.25"),
     "quoted": "\n".join(",".join(f'"{c}"' for c in line.split(",")) for line in CLEAN.splitlines()),
+    "windows": CLEAN.replace("\n", "\r\n"),
     "old mac": CLEAN.replace("\n", "\r"),
     "title, case, blank rows": "Plant report\r\n\r\nTIME,a,b\r\n"
     + BODY.replace("\n", "\r\n,,\r\n"),
@@ -57,7 +58,9 @@ SAVED_AGAIN = {
 
 
 @pytest.mark.parametrize("how", SAVED_AGAIN)
-def test_a_table_saved_another_way_reads_the_same(write, how):
+@pytest.mark.parametrize("mapped_bytes", [0, text.MAPPED_BYTES])
+def test_a_table_saved_another_way_reads_the_same(write, monkeypatch, how, mapped_bytes):
+    monkeypatch.setattr(text, "MAPPED_BYTES", mapped_bytes)
     found = read(write(SAVED_AGAIN[how]))
     assert naive.values(found) == {"a": [1.5, -2.25, 3], "b": [2500.25, 3.5, 4.75]}
     moments = naive.seconds("2024-02-13 10:00", "2024-02-13 10:05", "2024-02-14 10:10")
@@ -108,7 +111,7 @@ def test_scaled_units_are_brought_to_one(write):
 
 
 @pytest.mark.parametrize(
-    ("text", "remedy"),
+    ("content", "remedy"),
     [
         ("time;a\n1;1,234\n2;2,345\n3;987\n", "--decimal"),
         ("time,a\n1,20 °C\n2,68 °F\n", "mixes the units"),
@@ -118,9 +121,9 @@ def test_scaled_units_are_brought_to_one(write):
         ('[{"time": 1, "a": 2}]', "JSON"),
     ],
 )
-def test_what_cannot_be_known_is_refused_with_its_cause(write, text, remedy):
+def test_what_cannot_be_known_is_refused_with_its_cause(write, content, remedy):
     with pytest.raises(CorrsetError, match=f"^data.csv: .*{remedy}"):
-        read(write(text))
+        read(write(content))
 
 
 @pytest.mark.parametrize(("decimal", "first"), [("comma", 1.234), ("point", 1234)])
