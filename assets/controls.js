@@ -23,7 +23,9 @@ const Controls = {
     const facts = View.facts;
     const root = document.documentElement;
     for (const name of ["tab", "theme", "present", "compare"]) {
-      if (root.dataset[name] !== String(view[name])) root.dataset[name] = view[name];
+      if (root.dataset[name] === String(view[name])) continue;
+      root.dataset[name] = view[name];
+      if (name !== "theme") scrollTo(0, 0);
     }
     root.toggleAttribute("data-adjustable", Boolean(View.candidate?.data));
     for (const button of document.querySelectorAll(".choice, [data-toggle]")) {
@@ -60,7 +62,8 @@ const Controls = {
   },
 
   hear(id, value) {
-    if (!View.now.data || same(value, Controls.shown[id]?.value)) return;
+    // A list empties itself when its choice is no longer on offer.
+    if (!View.now.data || value == null || same(value, Controls.shown[id]?.value)) return;
     Controls.shown[id] = { ...Controls.shown[id], value };
     const [name, typed] = id.split("-");
     const problem = typed ? Controls.problemWith(name, value) : "";

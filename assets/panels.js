@@ -8,6 +8,8 @@ const Panels = {
   all: {},
   page: Math.random().toString(36).slice(2),
   serial: 0,
+  // Answers that the server sent before they were wished for.
+  ahead: new Map(),
   restedAt: 0,
   REST_MS: 220,
   TIMEOUT_MS: 20000,
@@ -34,8 +36,7 @@ const Panels = {
   },
 
   /* What a panel should show, as text that changes exactly when it must be drawn again. */
-  wish(panel) {
-    const view = Panels.viewOf(panel);
+  wish(panel, view = Panels.viewOf(panel)) {
     if (!view) return null;
     // The exact answer does not depend on m, whose slider then drives only the hashing panel.
     const unused = view.method === "exact" && panel.name !== "hashing" ? { m: null } : {};
@@ -72,10 +73,15 @@ const Panels = {
     const wish = Panels.wish(panel);
     const lost = { serial, state: "pending", message: "The server is not answering. Is it running?" };
     const timer = setTimeout(() => Panels.receive(panel.name, lost), Panels.TIMEOUT_MS);
-    panel.flight = { serial, wish, timer, fresh: wish !== panel.wished };
+    const view = Panels.viewOf(panel);
+    panel.flight = { serial, view, wish, timer, fresh: wish !== panel.wished };
     panel.wished = wish;
-    const { detail, drawn } = panel;
-    const data = { serial, page: Panels.page, view: Panels.viewOf(panel), detail, drawn };
+    const ready = panel.name === "answer" && Panels.ahead.get(wish);
+    if (ready) {
+      for (const id in ready.properties) setProps(id, ready.properties[id]);
+      return afterPaint(() => Panels.receive(panel.name, { ...ready.reply, serial }));
+    }
+    const data = { serial, page: Panels.page, view, detail: panel.detail, drawn: panel.drawn };
     setProps(`${panel.name}-request`, { data });
   },
 
@@ -91,10 +97,14 @@ const Panels = {
     if (panel.leads && flight.fresh) Panels.restedAt = performance.now() + Panels.REST_MS;
     Object.assign(View.facts, reply.facts);
     Panels.mark(name, reply);
+    if (name === "ahead") {
+      const wish = (each) => Panels.wish(Panels.all.answer, { ...flight.view, ...each.view });
+      Panels.ahead = new Map(reply.facts?.ahead?.map((each) => [wish(each), each]));
+    }
     if (name === "open" && current && reply.state === "done") View.adopt(reply.facts.opened);
     if (name === "open" && current && reply.state === "error") View.refuse(reply.message);
     Panels.refresh();
-    Controls.show();
+    afterPaint(Controls.show);
   },
 
   /* Show a panel's state: stale, pending, partial, done or error. The style sheet does the rest. */

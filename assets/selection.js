@@ -21,7 +21,8 @@ const Chosen = {
     if (!point) return;
     if (graph === "frontier") return View.change({ k: Math.max(2, Math.round(point.x)) });
     if (graph === "timeline") {
-      return View.change({ split: Chosen.plot(graph).layout.meta.splits[point.pointNumber] });
+      const { splits } = Chosen.plot(graph).layout.meta;
+      return View.change({ split: splits[point.pointNumber % (splits.length + 1)] });
     }
     const ids = Chosen.idsAt(graph, point);
     if (ids.length) Chosen.choose(ids);

@@ -27,7 +27,7 @@ const View = {
     const cleared = Object.keys(changes).flatMap((name) => View.clears[name] ?? []);
     View.now = { ...View.now, ...pick(View.defaults, cleared), ...changes };
     Panels.refresh();
-    Controls.show();
+    afterPaint(Controls.show);
     // Browsers refuse a history change for every step of a drag.
     clearTimeout(View.linking);
     View.linking = setTimeout(() => history.replaceState(null, "", View.link()), 150);
@@ -86,6 +86,11 @@ function pick(object, names) {
 
 function same(one, other) {
   return JSON.stringify(one) === JSON.stringify(other);
+}
+
+/* For whatever can wait until the picture is on the screen. */
+function afterPaint(act) {
+  requestAnimationFrame(() => setTimeout(act));
 }
 
 function setProps(id, props) {

@@ -47,18 +47,23 @@ def run() -> None:
 
 
 def sliders(browser) -> None:
+    cases = {
+        "the next k near 100, worked out while idle": (98, [1] * 7),
+        "a jump of 10 near 100, searched on demand": (67, [10] * 7),
+        "1,000 curves, cached": (1000, [-1, 1] * 2),
+    }
     with _plain(browser) as plain:
-        theirs = [_steps(plain, 100, [1] * 12), _steps(plain, 1000, [1, -1] * 2)]
+        theirs = [_steps(plain, *case) for case in cases.values()]
+    ours = []
     with serving(STARS) as link:
-        page = Dashboard(browser, link).open(k=100, theta=0.8)
-        page.page.evaluate(WATCH)
-        new = _steps(page, 100, [1] * 12, page.settle)
-        _check_members(page)
-        for k in (999, 1000):
-            page.type("k", k)
-        ours = [new, _steps(page, 1000, [-1, 1] * 3, page.settle)]
-        page.context.close()
-    cases = ["a new k near 100, search included", "1,000 curves, cached"]
+        for k, steps in cases.values():
+            page = Dashboard(browser, link).open(k=k, theta=0.8)
+            if k == 1000:
+                page.type("k", 999).type("k", 1000)
+            page.page.evaluate(WATCH)
+            ours.append(_steps(page, k, steps, page.settle))
+            _check_members(page)
+            page.context.close()
     rows = [
         {
             "case": case,
@@ -160,7 +165,7 @@ def _steps(dashboard: Dashboard, k: int, steps: list[int], rest=lambda: None) ->
         rest()
         page.wait_for_timeout(100)
         k += step
-        slider.press("ArrowRight" if step > 0 else "ArrowLeft")
+        slider.press({1: "ArrowRight", -1: "ArrowLeft", 10: "PageUp"}[step])
         seconds.append(page.evaluate("async (k) => (await painted(k)) - keydown", k) / 1000)
     rest()
     return Timing.of(seconds)

@@ -1,7 +1,11 @@
 """The headline and the curves: the one panel that follows k and θ while they are dragged."""
 
 import math
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
+
+from dash import set_props
 
 from corrset import limits
 from corrset.errors import CorrsetError
@@ -10,14 +14,16 @@ from corrset.search.results import CorrelatedSet, format_correlation
 from corrset.view import LOOK, PREPARING, SEARCHING, View
 
 from .jobs import Pending
-from .panels import Asked, Panels, draw, headline, offer, show
+from .panels import Asked, Panels, drawing, headline, offer, show
 
 DRAWING = (*PREPARING, *LOOK, "member", "partner", "zoom")
 CHIPS_SHOWN = 4
+QUICK_SECONDS = 0.25
 
 
 def register(panels: Panels) -> None:
     panels.add("answer", fill, "groups", *SEARCHING, *DRAWING, leads=True)
+    panels.add("ahead", look_ahead, "groups", *SEARCHING, *DRAWING, only="settled")
 
 
 def fill(asked: Asked) -> None:
@@ -29,31 +35,54 @@ def fill(asked: Asked) -> None:
         if isinstance(so_far := pending.job.partial, CorrelatedSet):
             asked.partial = True
             pending.job.stage = so_far.answer.stage or "proving"
-            _show(asked, so_far, [])
+            _set_all(_properties(asked, so_far))
         raise
     except CorrsetError:
         show("next-steps", _constraints(asked.view))
         raise
-    asked.facts["settled"] = True
-    _show(asked, found, _next_steps(asked.view, found))
+    _set_all(_properties(asked, found))
+
+
+def look_ahead(asked: Asked) -> None:
+    """Send the answers for the k on either side, so that a step of the slider asks for nothing."""
+    view, ahead = asked.view, []
+    if not view.group and asked.results.found().seconds < QUICK_SECONDS:
+        for k in {max(view.k - 1, 2), min(view.k + 1, limits.SET_SIZE.maximum)}:
+            beside = Asked(replace(asked.results, view=view.but(k=k), wanted_for=view), None, None)
+            with suppress(Pending, CorrsetError):
+                properties = _properties(beside, beside.results.found())
+                reply = {"state": "done", "facts": beside.facts, "drawn": beside.drawn}
+                ahead.append({"view": {"k": k}, "properties": properties, "reply": reply})
+    asked.facts["ahead"] = ahead
 
 
 def duration(seconds: float) -> str:
     return f"{max(seconds * 1000, 1):.0f} ms" if seconds < 1 else f"{seconds:.1f} s"
 
 
-def _show(asked: Asked, found: CorrelatedSet, steps: list[Any]) -> None:
+def _properties(asked: Asked, found: CorrelatedSet) -> dict[str, dict[str, Any]]:
+    """The properties of the components that show `found`, by component."""
     view = asked.view
     words, _, verdict = found.summary.rpartition(" · ") if len(found) else (found.summary, "", "")
     badge = ("good" if found.proven else "caution", verdict) if verdict else None
     if view.group and not view.pin:
         words += " · once earlier groups are set aside"
-    show("headline", headline(words, badge, duration(found.seconds)))
-    show("next-steps", steps + _constraints(view))
+    steps = [] if asked.partial else _next_steps(view, found)
+    properties: dict[str, dict[str, Any]] = {
+        "headline": {"children": headline(words, badge, duration(found.seconds))},
+        "next-steps": {"children": steps + _constraints(view)},
+    }
     members = f"{view.key(PREPARING)}/{hash((found.answer.members, found.answer.signs))}"
-    asked.facts["answer"] = members
+    asked.facts |= {"answer": members, "settled": not asked.partial}
     if asked.differs(f"{members}/{view.key(DRAWING)}"):
-        draw("curves", curves(found, asked.style, asked.chosen, view.zoom), view.key(PREPARING))
+        figure = curves(found, asked.style, asked.chosen, view.zoom)
+        properties["curves"] = drawing(figure, view.key(PREPARING))
+    return properties
+
+
+def _set_all(properties: dict[str, dict[str, Any]]) -> None:
+    for component, values in properties.items():
+        set_props(component, values)
 
 
 def _next_steps(view: View, found: CorrelatedSet) -> list[Any]:

@@ -138,10 +138,14 @@ def show(component: str, content: Any) -> None:
 
 
 def draw(graph: str, figure: Spec, revision: str | None = None) -> None:
-    """Zoom survives for as long as `revision` stays the same."""
+    set_props(graph, drawing(figure, revision))
+
+
+def drawing(figure: Spec, revision: str | None) -> dict[str, Any]:
+    """A graph's properties. Zoom survives for as long as `revision` stays the same."""
     if revision is not None:
         figure["layout"]["uirevision"] = revision
-    set_props(graph, {"figure": packed(figure)})
+    return {"figure": packed(figure)}
 
 
 def offer(text: Any, changes: dict[str, Any], **properties: Any) -> html.Button:

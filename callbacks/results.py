@@ -94,6 +94,8 @@ class Results:
     view: View
     source: Source
     patience: float = 0.25
+    # The view whose page this work is for, if that is another.
+    wanted_for: View | None = None
 
     def collection(self) -> Collection:
         workspace, job = self.server.workspace, self._job(f"Reading {self.source.name}", READING)
@@ -291,7 +293,7 @@ class Results:
         }
 
     def _job(self, stage: str, fields: tuple[str, ...]) -> Job:
-        return Job(stage, lambda: self.server.is_wanted(self.view, fields))
+        return Job(stage, lambda: self.server.is_wanted(self.wanted_for or self.view, fields))
 
     def _kept(
         self,

@@ -12,7 +12,7 @@ from .parts import attributes, box, button, panel, status
 
 PANELS = (
     *("open", "export", "data"),
-    *("answer", "members", "detail", "heatmap", "hashing", "frontier", "chance", "groups"),
+    *("answer", "ahead", "members", "detail", "heatmap", "hashing", "frontier", "chance", "groups"),
     *("network", "pair", "changes", "timeline"),
 )
 

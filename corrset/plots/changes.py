@@ -95,6 +95,7 @@ def timeline(windows: ChangeTimeline, style: Style = PLAIN, split: Any = None) -
         yaxis={"title": {"text": "change score"}, "rangemode": "tozero"},
         shapes=rules,
         showlegend=True,
+        hoverdistance=-1,
         legend={"y": 1.05},
     )
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     import plotly.graph_objects as go
 
 # The browser's time goes with the points drawn, so all curves share one allowance.
-POINTS_IN_ALL = 10_000
+POINTS_IN_ALL = 8_000
 FEWEST_POINTS = 32
 POINTS_ALONE = 600
 

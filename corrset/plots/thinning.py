@@ -6,21 +6,24 @@ from corrset.collection import Array
 
 
 def kept_columns(rows: Array, points: int) -> Array:
-    """For each row, the ascending columns to draw: its ends, and each stretch's low and high.
+    """For each row, the ascending columns to draw, at most `points` + 4 of them.
 
-    The result has at most `points` + 2 columns.
+    They are its ends, its extremes, and each stretch's low and high. Those are measured from the
+    stretch's own slope, or a steadily rising one would spend both points on its ends.
     """
     count, length = rows.shape
-    if length <= points + 2:
+    if length <= points + 4:
         return np.broadcast_to(np.arange(length), rows.shape)
     width = -(-length // max(points // 2, 1))
     starts = np.arange(0, length, width)
-    if padding := -length % width:
-        rows = np.pad(rows, ((0, 0), (0, padding)), mode="edge")
-    stretches = rows.reshape(count, len(starts), width)
+    padded = np.pad(rows, ((0, 0), (0, -length % width)), mode="edge")
+    stretches = padded.reshape(count, len(starts), width)
+    slopes = stretches[:, :, -1:] - stretches[:, :, :1]
+    stretches -= slopes * np.linspace(0, 1, width, dtype=rows.dtype)
     lows, highs = stretches.argmin(axis=2) + starts, stretches.argmax(axis=2) + starts
     ends = np.broadcast_to([0, length - 1], (count, 2))
-    return np.sort(np.hstack([lows, highs, ends]), axis=1)
+    columns = np.column_stack([lows, highs, ends, rows.argmin(axis=1), rows.argmax(axis=1)])
+    return np.sort(np.minimum(columns, length - 1), axis=1)
 
 
 def thinned(x: Array, y: Array, points: int) -> tuple[Array, Array]:

@@ -101,7 +101,11 @@ def test_a_drag_queues_nothing_and_keeps_the_zoom(visit):
     for _ in range(15):
         page.page.locator("#k [role=slider]").press("ArrowRight")
     page.until("View.now.k === 35")
-    assert len(held) <= 1
-    page.page.unroute_all()
+    while not held:
+        page.page.wait_for_timeout(10)
+    assert len(held) == 1
+
+    held.pop().continue_()
+    page.page.unroute_all(behavior="ignoreErrors")
     assert len(page.settle().drawn) == 35
     assert page.page.evaluate("Chosen.plot('curves')._fullLayout.xaxis.range") == zoom

@@ -28,7 +28,7 @@ def fit():
 def test_thinning_keeps_the_ends_and_the_extremes_in_order(length, points, seed):
     rows = np.random.default_rng(seed).standard_normal((3, length))
     for row, kept in zip(rows, kept_columns(rows, points), strict=True):
-        assert len(kept) <= points + 2
+        assert len(kept) <= points + 4
         assert (np.diff(kept) >= 0).all()
         assert {0, length - 1, row.argmin(), row.argmax()} <= set(kept) <= set(range(length))
 
