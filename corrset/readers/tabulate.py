@@ -154,6 +154,7 @@ def _parse(text: Text, span: slice, as_text: set[int] | None) -> _Block:
     cells, counts, filled = _without_blank_rows(*_cells(text.content[span], text.delimiter))
     width, starts = int(counts.max(initial=0)), np.cumsum(counts) - counts
     _check_shape(len(counts), width, len(cells))
+    limits.TEXT_COLUMNS.check(width if as_text is None else len(as_text), "the table")
     texts = {}
     for column in range(width) if as_text is None else (c for c in as_text if c < width):
         places = np.minimum(starts + column, len(cells) - 1)

@@ -100,3 +100,8 @@ def test_one_far_cell_cannot_multiply_the_size_of_a_sheet(tmp_path):
     book.save(tmp_path / "a.xlsx")
     with pytest.raises(LimitError, match="empty cells"):
         read(tmp_path / "a.xlsx")
+
+
+def test_a_line_of_prose_is_not_read_word_by_word(write):
+    with pytest.raises(LimitError, match="columns of text"):
+        read(write("word 1 " * 50_000))
