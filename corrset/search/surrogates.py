@@ -55,5 +55,5 @@ PRESERVED: dict[Scramble, str] = {
 
 
 def scrambles_for(rows: Array) -> list[Scramble]:
-    """Rotated steps would give noise a drift that it does not have, and loops would end a walk's."""
+    """Rotated steps would give noise a drift, and loops would take a walk's away."""
     return [rotated, random_signs, rotated_steps if wander(rows) else looped]

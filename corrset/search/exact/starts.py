@@ -13,7 +13,7 @@ from corrset.search.ledger import Candidate, Ledger
 from corrset.search.simd import LANES
 
 DENSE_PLACES = 8
-REFINED = 2
+EXPLORED_SIZE = 256
 PATIENCE = 300
 RECENTRINGS = 6
 RECENTRED_VALUES = 2**22
@@ -22,7 +22,7 @@ RECENTRED_VALUES = 2**22
 def first_set(ledger: Ledger, k: int, floor: int, hints: Sequence[Array] = ()) -> Candidate:
     """The best set around the densest places of the sketch and around `hints`, sets of rows.
 
-    Places are compared on estimated correlations, and the best few are searched on true ones.
+    Places are compared on estimated correlations, and the best two are searched on true ones.
     """
     scout = _Scout(ledger, k, floor)
     if len(ledger.pins):
@@ -30,12 +30,12 @@ def first_set(ledger: Ledger, k: int, floor: int, hints: Sequence[Array] = ()) -
         return scout.recentred(scout.best_among(scout.positions[closest]))
     places = _dense_places(scout.vectors, k) + [p for p in map(scout.place_of, hints) if len(p)]
     explored = sorted(thread_map(scout.explore, places), key=lambda found: -found.level)
-    distinct = [explored[0].members]
-    for place, _ in explored:
-        if len(distinct) < REFINED and np.isin(place, distinct[0]).mean() < 0.5:
-            distinct.append(place)
-    pools = [scout.positions[scout.around(place, _pool_size(k))] for place in distinct]
-    return scout.recentred(max(thread_map(scout.best_among, pools), key=lambda found: found.merit))
+    pools = [scout.around(explored[0].members, _pool_size(k))]
+    elsewhere = (place for place, _ in explored if np.isin(place, pools[0]).mean() < 0.75)
+    if (place := next(elsewhere, None)) is not None:
+        pools.append(scout.around(place, _pool_size(k)))
+    found = thread_map(lambda pool: scout.best_among(scout.positions[pool]), pools)
+    return scout.recentred(max(found, key=lambda candidate: candidate.merit))
 
 
 class _Scout:
@@ -57,14 +57,17 @@ class _Scout:
         return _highest(self._unsigned(self.vectors @ self._centre(self.vectors[place])), count)
 
     def explore(self, place: Array) -> Candidate:
-        """The best place nearby, by estimated correlations."""
+        """The best place nearby, by estimated correlations. For a large k a sample will do."""
+        step = 1 + self.k // EXPLORED_SIZE
         for _ in range(2):
-            pool = self.around(place, _pool_size(self.k))
+            pool = self.around(place, _pool_size(self.k))[::step]
             vectors = self.vectors[pool]
             estimates = (self._unsigned(vectors @ vectors.T) * ONE).astype(np.int32)
             estimates = np.minimum(estimates, estimates.T, order="C")
             np.fill_diagonal(estimates, ONE)
-            place, level = _improved(estimates, pool, 1, 0, self.k, -2 * ONE, PATIENCE // 10)
+            place, level = _improved(
+                estimates, pool, 1, 0, self.k // step, -2 * ONE, PATIENCE // 10
+            )
         return Candidate(place, level)
 
     def best_among(self, rows: Array) -> Candidate:

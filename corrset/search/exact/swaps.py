@@ -7,6 +7,8 @@ from corrset.compute import kernel
 from corrset.search.correlations import ONE
 
 BARRED = 2**30
+# Levels read in one call, which cannot be interrupted: a few tenths of a second.
+MOST_WORK = 2**29
 
 
 @kernel
@@ -23,8 +25,9 @@ def improve(
     inside = np.zeros(pool, np.bool_)
     conflicts = np.zeros(pool, np.int32)
     free_at = np.zeros(pool, np.int32)
-    stride = 1
-    while pinned < count < pool and (level < ONE or count < size):
+    stride, work = 1, 0
+    while pinned < count < pool and (level < ONE or count < size) and work < MOST_WORK:
+        work += count * pool
         target = floor if count < size else min(ONE, level + stride)
         for vertex in range(pool):
             inside[vertex], conflicts[vertex] = best[vertex], 0
