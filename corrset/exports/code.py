@@ -63,6 +63,8 @@ def command(source: Source, view: View, fitted: Fitted | None = None) -> str:
     between = [fitted.start or fitted.first, fitted.end or fitted.after_last]
     ranged = ["--between", *between] if fitted.start or fitted.end else []
     lines = _line("precision", source, model | {"penalty": fitted.penalty}, ranged)
+    if fitted.penalty is not None:
+        lines = lines.rstrip() + "  # The same links, refitted exactly, so strengths may differ.\n"
     if view.compare:
         periods = {"start": fitted.start, "split": fitted.split, "end": fitted.end}
         lines += _line("changes", source, {**model, **periods})

@@ -27,9 +27,9 @@ WAIT_SECONDS = 240
 
 
 @contextmanager
-def serving(*arguments, environment=None):
+def serving(*arguments, environment=None, program=(sys.executable, APP)):
     """The link that `python app.py` prints, once the server is ready."""
-    command = [sys.executable, APP, "--no-browser", "--port", "0", *map(str, arguments)]
+    command = [*program, "--no-browser", "--port", "0", *map(str, arguments)]
     variables = os.environ | (environment or {})
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=variables) as server:
         try:

@@ -30,7 +30,7 @@ def run_python(script):
 def run_commands(script, capsys):
     capsys.readouterr()
     for line in script.splitlines():
-        assert main([*shlex.split(line)[1:], "--json"], pytest.fail) == 0
+        assert main([*shlex.split(line, comments=True)[1:], "--json"], pytest.fail) == 0
     return [json.loads(line) for line in capsys.readouterr().out.splitlines()]
 
 
@@ -60,14 +60,14 @@ def test_a_later_group_is_reproduced(client, capsys):
 @pytest.mark.parametrize("more", [{}, {"span": [0.1, 1], "sparsity": 3, "compare": True}])
 def test_the_network_is_reproduced(named, capsys, more):
     view = {"tab": "network"} | more
-    shown = pd.read_csv(io.StringIO(named.export("edges", **view)))["partial_correlation"].tolist()
-    assert shown
+    shown = pd.read_csv(io.StringIO(named.export("edges", **view)))
+    assert len(shown)
     script = run_python(named.export("python", **view))
-    assert script["fit"].edges()["partial_correlation"].tolist() == pytest.approx(shown)
+    edges = script["fit"].edges()
+    assert list(edges["partial_correlation"]) == pytest.approx(list(shown["partial_correlation"]))
     printed = run_commands(named.export("command", **view), capsys)
-    assert [edge["partial_correlation"] for edge in printed[0]["edges"]] == pytest.approx(
-        shown, abs=1e-3
-    )
+    links = {(edge["sensor"], edge["other"]) for edge in printed[0]["edges"]}
+    assert links == set(zip(edges["sensor"], edges["other"], strict=True))
     if more:
         assert printed[1]["scores"] == pytest.approx(script["changes"].scores.to_dict())
 
