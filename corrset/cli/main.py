@@ -1,6 +1,7 @@
 """Parse a command line, run its command, and turn bad input into one message."""
 
 import argparse
+import io
 import logging
 import os
 import sys
@@ -27,6 +28,9 @@ def build_parser(start_server: Callable[[argparse.Namespace], None]) -> argparse
 
 def main(arguments: Sequence[str], start_server: Callable[[argparse.Namespace], None]) -> int:
     """Run one command and return its exit status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A pipe on Windows, or an ASCII locale, has no ρ and perhaps not a series' name.
+        sys.stdout.reconfigure(errors="backslashreplace")
     parsed = build_parser(start_server).parse_args(arguments)
     logging.basicConfig(format="%(message)s")
     logging.getLogger("corrset").setLevel(logging.INFO)

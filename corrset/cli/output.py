@@ -14,7 +14,8 @@ def print_json(result: Mapping[str, Any]) -> None:
     """Print `result`, which may hold NumPy arrays. NaN becomes null."""
     import orjson
 
-    print(orjson.dumps(result, default=lambda array: array.tolist()).decode())
+    # As bytes, because JSON is UTF-8 whatever the terminal's encoding.
+    sys.stdout.buffer.write(orjson.dumps(result, default=lambda array: array.tolist()) + b"\n")
 
 
 def print_notes(notes: Iterable[object]) -> None:

@@ -1,4 +1,5 @@
 import json
+import os
 import signal
 import subprocess
 import sys
@@ -87,3 +88,12 @@ def test_ctrl_c_stops_a_long_proof(tmp_path):
             assert "Traceback" not in process.stderr.read()
         finally:
             process.kill()
+
+
+def test_an_ascii_terminal_gets_its_answer(tmp_path):
+    np.savez(tmp_path / "rows.npz", X=planted(0, 3, size=2), id=["Küche", "Bad", "Flur"])
+    command = [sys.executable, "-c", RUN, "find", tmp_path / "rows.npz"]
+    ascii_only = os.environ | {"PYTHONIOENCODING": "ascii"}
+    assert b"K\\xfcche" in subprocess.check_output(command, env=ascii_only)
+    result = json.loads(subprocess.check_output([*command, "--json"], env=ascii_only))
+    assert result["ids"] == ["Küche", "Bad"]
