@@ -30,9 +30,10 @@ const Panels = {
   viewOf(panel) {
     if (panel.name === "open") return View.candidate;
     if (panel.name === "export" && !panel.detail) return null;
-    if ((panel.tab && panel.tab !== View.now.tab) || !View.now.data) return null;
+    if (panel.tab && panel.tab !== View.now.tab) return null;
+    if (panel.name === "data" && View.candidate) return { theme: View.now.theme, ...View.candidate };
     if (panel.only && !(View.now[panel.only] ?? View.facts[panel.only])) return null;
-    return panel.name === "data" && View.candidate ? View.candidate : View.now;
+    return View.now.data ? View.now : null;
   },
 
   /* What a panel should show, as text that changes exactly when it must be drawn again. */

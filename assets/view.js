@@ -40,14 +40,20 @@ const View = {
   },
 
   adopt(opened) {
-    const kept = View.now.data ? pick(View.now, View.personal) : {};
+    const kept = View.now.data || View.now.tab === "data" ? pick(View.now, View.personal) : {};
     View.candidate = null;
     View.change({ ...opened, ...kept });
   },
 
   /* With no data to fall back on, a bad link leads to the first data set, under its error. */
   refuse(message) {
-    if (View.now.data || !Object.keys(View.candidate).some((name) => name !== "theme")) return;
+    if (View.now.data) return;
+    if (same(Object.keys(View.candidate), ["theme"])) {
+      // That failed too, and the Data view is where it can be corrected or another chosen.
+      View.candidate.data = View.facts.opening;
+      return View.change({ tab: "data" });
+    }
+    if (View.now.tab === "data") return;
     Panels.mark("page", { state: "error", message: `This link cannot be shown. ${message}` });
     View.open(pick(View.now, ["theme"]));
   },

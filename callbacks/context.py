@@ -85,7 +85,7 @@ def fill_groups(asked: Asked) -> None:
         ]
         cards.append(offer(parts, {"group": number}, className="choice thumbnail", title=about))
     if len(cards) < GROUP_COUNT:
-        left = f"{grouping.ungrouped:,} series fit no group."
+        left = f"Series in no group: {grouping.ungrouped:,}."
         advice = left if grouping.ungrouped else "Raise θ to split the families into more groups."
         cards.append(
             _remark(

@@ -33,6 +33,7 @@ def register(panels: Panels) -> None:
 def open_data(asked: Asked) -> None:
     """Read and prepare a data set. The page moves to it only once this has succeeded."""
     results = asked.results
+    asked.facts["opening"] = asked.view.data
     collection = _usable(results)
     sources = _sources(results)
     set_props("source", {"options": [{"label": each.name, "value": each.key} for each in sources]})

@@ -31,7 +31,7 @@ _OPTIONS = {"read": ReadOptions, "prepare": PrepareOptions}
 class View(BaseModel):
     """Whatever a browser sends becomes one of these, or one clear error."""
 
-    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False, validate_default=True)
 
     tab: Literal["groups", "network", "data"] = "groups"
     theme: Literal["light", "dark"] = "light"

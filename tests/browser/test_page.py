@@ -1,5 +1,7 @@
+import numpy as np
 import pytest
 
+from tests.browser.driver import Dashboard, serving
 from tests.callbacks.client import HOSTILE, wide_table
 
 
@@ -109,3 +111,14 @@ def test_a_drag_queues_nothing_and_keeps_the_zoom(visit):
     page.page.unroute_all(behavior="ignoreErrors")
     assert len(page.settle().drawn) == 35
     assert page.page.evaluate("Chosen.plot('curves')._fullLayout.xaxis.range") == zoom
+
+
+def test_a_first_file_that_cannot_be_searched_leads_to_the_data_view(browser, tmp_path):
+    np.save(tmp_path / "flat.npy", np.ones((5, 20)))
+    with serving(tmp_path / "flat.npy") as link:
+        page = Dashboard(browser, link)
+        page.page.goto(link)
+        page.page.locator("[data-status=data]", has_text="usable series").wait_for()
+        page.page.locator("#source-list").get_by_text("Simulated plant sensors").click()
+        assert page.settle().text("#data-headline").startswith("Simulated plant sensors")
+        page.context.close()
