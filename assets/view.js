@@ -10,7 +10,7 @@ const View = {
 
   // A choice of one field makes these earlier choices meaningless.
   clears: { member: ["partner"], sensors: ["sparsity"] },
-  unlinked: ["theme", "zoom"],
+  unlinked: ["theme", "wide", "zoom"],
   optionGroups: ["read", "prepare"],
   personal: ["tab", "theme", "present", "matrix"],
 
@@ -25,7 +25,8 @@ const View = {
 
   change(changes) {
     const cleared = Object.keys(changes).flatMap((name) => View.clears[name] ?? []);
-    View.now = { ...View.now, ...pick(View.defaults, cleared), ...changes };
+    const wide = matchMedia("(min-width: 1700px)").matches;
+    View.now = { ...View.now, ...pick(View.defaults, cleared), ...changes, wide };
     Panels.refresh();
     afterPaint(Controls.show);
     // Browsers refuse a history change for every step of a drag.

@@ -76,14 +76,15 @@ def fill_groups(asked: Asked) -> None:
     ):
         group = index.restore(answer)
         words = f"{len(group):,} at ρ ≥ {format_correlation(group.min_correlation)}"
-        commonest = [f"{class_name(name)} ·" for name in class_counts(group).index[:1]]
-        about = " ".join([*commonest, f"{family:,} alike"])
+        about = [*map(class_name, class_counts(group).index[:1]), f"{family:,} alike"]
         parts = [
             html.B(words),
             html.Img(src=outline(group.shapes(), asked.style), alt=""),
-            html.Span(about),
+            html.P([html.Span(text) for text in about]),
         ]
-        cards.append(offer(parts, {"group": number}, className="choice thumbnail", title=about))
+        cards.append(
+            offer(parts, {"group": number}, className="choice thumbnail", title=", ".join(about))
+        )
     if len(cards) < GROUP_COUNT:
         left = f"Series in no group: {grouping.ungrouped:,}."
         advice = left if grouping.ungrouped else "Raise θ to split the families into more groups."

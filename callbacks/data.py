@@ -48,10 +48,11 @@ def open_data(asked: Asked) -> None:
 def starting_view(view: View, collection: Collection) -> View:
     """`view`, with what it leaves unsaid chosen to suit the data."""
     count = len(collection)
+    many = count >= 500
     folded = collection.preparation is not None and collection.preparation.axis_kind == "phase"
     suited = {
-        "k": 100 if count >= 500 else min(max(count // 5, 3), max(count, 2)),
-        "theta": 0.95 if folded else 0.8,
+        "k": 100 if many else min(max(count // 5, 3), max(count, 2)),
+        "theta": 0.95 if folded else 0.8 if many else 0.5,
         "sensors": "all" if count <= SENSORS_FITTED_UNASKED and not folded else "set",
     }
     return view.but(**{name: suited[name] for name in suited.keys() - view.model_fields_set})

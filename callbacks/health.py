@@ -15,7 +15,8 @@ from corrset.warmup import compile_all
 from .data import starting_view
 from .guard import HEALTH_PATH
 from .jobs import Pending
-from .results import Result, Results, Server
+from .results import Result, Results
+from .server import Server
 
 TIDY_SECONDS = 600
 
@@ -54,4 +55,4 @@ def _open_first(server: Server) -> None:
 def _awaited(server: Server, view: View, step: Callable[[Results], Result]) -> Result:
     while True:
         with suppress(Pending):
-            return step(server.results("start-up", view))
+            return step(Results.for_page(server, "start-up", view))

@@ -63,9 +63,7 @@ def fill_members(asked: Asked) -> None:
     frame.insert(1, " pin", np.where(frame["id"].isin(asked.view.pin), "unpin", "pin"))
     frame.insert(2, " exclude", "exclude")
     columns = {
-        "id": {"minWidth": min(24 + 8 * max(map(len, found.ids), default=0), 220)},
         "min_correlation": {"headerName": "min ρ", **digits(f".{places}f")},
-        "class": {"minWidth": 72},
         "mean_correlation": {"headerName": "mean ρ", **digits(f".{places}f")},
         " pin": verb | {"colId": "pin", "width": 54, "minWidth": 54},
         " exclude": verb | {"colId": "exclude", "width": 70, "minWidth": 70},

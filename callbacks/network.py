@@ -41,7 +41,8 @@ def fill_network(asked: Asked) -> None:
     asked.facts["fitted"] = None
     sensors = results.sensors()
     limits.SENSORS.check(len(sensors), "Choose “The current set”, since all series are too many")
-    show("span-text", " to\n".join(time_text(sensors, moment(sensors, end)) for end in view.span))
+    ends = (time_text(sensors, moment(sensors, share)) for share in view.span)
+    show("span-text", " to ".join(end.replace(" ", "\N{NO-BREAK SPACE}") for end in ends))
     fit, alarmed = results.fit(), []
     with suppress(Pending, CorrsetError):
         alarmed = replace(results, patience=0).changes().changed if view.compare else []

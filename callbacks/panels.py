@@ -16,7 +16,8 @@ from corrset.plots.theme import Style
 from corrset.view import View
 
 from .jobs import FaultError, Pending, explained
-from .results import Results, Server
+from .results import Results
+from .server import Server
 
 # These may ask about a data set that is still opening, while the page shows another.
 ON_THEIR_OWN = ("open", "data")
@@ -38,7 +39,7 @@ class Asked:
 
     @property
     def style(self) -> Style:
-        return Style(self.view.theme, self.view.present)
+        return Style(self.view.theme, self.view.present, self.view.wide)
 
     @property
     def chosen(self) -> tuple[str | None, str | None]:
@@ -89,7 +90,7 @@ class Panels:
         asked = None
         try:
             page = f"{sent.get('page')!s:.40}/{name * (name in ON_THEIR_OWN)}"
-            results = self._server.results(page, View.of(sent.get("view")))
+            results = Results.for_page(self._server, page, View.of(sent.get("view")))
             asked = Asked(results, sent.get("detail"), _echo(sent.get("drawn")))
             fill(asked)
             reply: dict[str, Any] = {"state": "done"}

@@ -1,14 +1,8 @@
 """From a view to the library's results, each computed once and kept while it is useful."""
 
-import itertools
-import threading
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
-from weakref import WeakKeyDictionary
-
-from cachetools import TTLCache
-from flask_caching import Cache
+from typing import Any, Self, TypeVar
 
 from corrset import limits
 from corrset.collection import Array, Collection
@@ -21,14 +15,13 @@ from corrset.search.index import Index
 from corrset.search.results import Answer, Chance, CorrelatedSet, Frontier
 from corrset.subset import NETWORK_MEMBERS, as_sensors, moment, spread
 from corrset.view import CONSTRAINING, FITTING, GROUP_COUNT, PREPARING, READING, SEARCHING, View
-from corrset.workspace import Source, Workspace, collection_key
+from corrset.workspace import Source, collection_key
 
-from .jobs import Job, Jobs, Pending, Store
+from .jobs import Job, Pending, Store
+from .server import Server
 
 Result = TypeVar("Result")
 
-# A page that waits for something asks several times a second, so silence means it has gone.
-PAGE_SECONDS = 30
 HEATMAP_MEMBERS = 16
 FRONTIER_SPAN = 200
 # What is worked out unasked beside the answer gets less time than the answer.
@@ -55,37 +48,6 @@ class Grouping:
     ungrouped: int
 
 
-class Server:
-    """What all requests share. Small results go in `cache`, and large ones in the workspace."""
-
-    def __init__(self, workspace: Workspace, cache: Cache) -> None:
-        self.workspace, self.cache, self.jobs = workspace, cache, Jobs()
-        self.compiling = False
-        self._views: TTLCache[str, View] = TTLCache(10_000, PAGE_SECONDS)
-        self._editions: WeakKeyDictionary[object, int] = WeakKeyDictionary()
-        self._count = itertools.count()
-        self._lock = threading.Lock()
-
-    def results(self, page: str, view: View) -> "Results":
-        """The results for what `page` now shows. Work for what it showed before is dropped."""
-        view = view.but(data=view.data or self.workspace.first)
-        with self._lock:
-            self._views[page] = view
-        return Results(self, view, self.workspace.source(view))
-
-    def is_wanted(self, view: View, fields: tuple[str, ...]) -> bool:
-        """Whether any page agrees with `view` on these fields."""
-        with self._lock:
-            views = list(self._views.values())
-        agrees = (all(getattr(view, f) == getattr(other, f) for f in fields) for other in views)
-        return threading.main_thread().is_alive() and any(agrees)
-
-    def edition(self, data: Index | Collection) -> int:
-        """A number for one reading of a data set, whose files may differ at the next."""
-        with self._lock:
-            return self._editions.setdefault(data, next(self._count))
-
-
 @dataclass(frozen=True)
 class Results:
     """The results for one view. Each raises Pending while it, or what it needs, is under way."""
@@ -96,6 +58,12 @@ class Results:
     patience: float = 0.25
     # The view whose page this work is for, if that is another.
     wanted_for: View | None = None
+
+    @classmethod
+    def for_page(cls, server: Server, page: str, view: View) -> Self:
+        view = view.but(data=view.data or server.workspace.first)
+        server.follow(page, view)
+        return cls(server, view, server.workspace.source(view))
 
     def collection(self) -> Collection:
         workspace, job = self.server.workspace, self._job(f"Reading {self.source.name}", READING)
@@ -207,7 +175,9 @@ class Results:
         def test(job: Job) -> Chance:
             return index.chance(found, progress=job.progress)
 
-        if not len(found) or found.collection.rows.size > limits.CHANCE_VALUES.maximum:  # type: ignore[union-attr]
+        assert index.collection.rows is not None
+        values = len(index) * index.collection.rows.shape[1]
+        if not len(found) or values > limits.CHANCE_VALUES.maximum:
             return None
         # The level holds for any set of this size, so it is kept by size alone.
         fields = (*PREPARING, "absolute")

@@ -8,6 +8,7 @@ import pandas as pd
 from dash import set_props
 
 MOST_COLUMNS = 30
+WIDEST_PIXELS = 200
 
 
 def fill_table(
@@ -29,6 +30,8 @@ def fill_table(
             # As text, since JavaScript would round a long whole number.
             numeric = values.dtype.kind in "iu" and not (values.abs() > 2**53).any()
             values = values if numeric else values.astype("str")
+            longest = max(map(len, map(str, [name, *values])))
+            definition["minWidth"] = min(20 + 8 * longest, WIDEST_PIXELS)
         definitions.append(definition | dict(columns.get(str(name), {})))
         cells[f"c{place}"] = values.astype(object).where(values.notna(), None).tolist()
     rows = [dict(zip(cells, row, strict=True)) for row in zip(*cells.values(), strict=True)]

@@ -7,7 +7,7 @@ from corrset.workspace import Workspace
 
 from . import answer, context, controls, data, exports, guard, health, members, network, uploads
 from .panels import Panels
-from .results import Server
+from .server import Server
 
 # SimpleCache empties itself at its threshold unless entries have a time-out to go by.
 CACHE = {"CACHE_TYPE": "SimpleCache", "CACHE_THRESHOLD": 2000, "CACHE_DEFAULT_TIMEOUT": 24 * 3600}

@@ -22,7 +22,7 @@ PREPARING = (*READING, "prepare")
 CONSTRAINING = (*PREPARING, "pin", "exclude", "absolute")
 SEARCHING = (*CONSTRAINING, "k", "theta", "method", "m", "seconds", "group")
 FITTING = (*PREPARING, "sensors", "span", "remove_daily_cycle")
-LOOK = ("theme", "present")
+LOOK = ("theme", "present", "wide")
 
 GROUP_COUNT = 6
 _OPTIONS = {"read": ReadOptions, "prepare": PrepareOptions}
@@ -36,6 +36,7 @@ class View(BaseModel):
     tab: Literal["groups", "network", "data"] = "groups"
     theme: Literal["light", "dark"] = "light"
     present: bool = False
+    wide: bool = False
 
     data: Text = ""
     catalog: Text | None = None

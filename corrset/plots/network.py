@@ -75,7 +75,11 @@ def heatmap(
     axis = {
         "tickvals": list(ticks),
         "ticktext": labels(ids)[:: ticks.step],
-        "tickfont": {"size": (10 if count <= 24 else 8) * (1.2 if style.present else 1)},
+        "tickfont": {
+            "size": (10 if count <= 24 else 8)
+            * (1.2 if style.present else 1)
+            * (1.3 if style.wide else 1)
+        },
         "showgrid": False,
         "automargin": True,
     }

@@ -62,10 +62,11 @@ PALETTES = {
 
 @dataclass(frozen=True)
 class Style:
-    """How figures look: their theme, and large type and thick lines for a projector."""
+    """How figures look: their theme, and larger type and lines for a projector or wide screen."""
 
     theme: str = "light"
     present: bool = False
+    wide: bool = False
 
     @property
     def colours(self) -> Palette:
@@ -73,7 +74,7 @@ class Style:
 
     @property
     def scale(self) -> float:
-        return 1.5 if self.present else 1.0
+        return (1.5 if self.present else 1) * (1.2 if self.wide else 1)
 
     @property
     def template(self) -> dict[str, Any]:

@@ -78,7 +78,7 @@ def test_presenting_by_keyboard(small):
     assert small.traces("curves", "trace.line.width")[0] > width
     press("ArrowRight", f"View.now.k === {size + 1}")
     assert len(small.drawn) == size + 1
-    press("ArrowUp", "View.now.theta > 0.8")
+    press("ArrowUp", "View.now.theta > 0.5")
     press("n", "View.now.member")
     assert small.drawn[1] in small.text("#detail-title")
     press("t", "View.now.theme === 'dark'")
