@@ -51,6 +51,11 @@ const Chosen = {
     else Chosen.choose(ids);
   },
 
+  async reveal(table) {
+    const grid = await dash_ag_grid.getApiAsync(table);
+    for (const row of grid.getSelectedNodes()) grid.ensureNodeVisible(row);
+  },
+
   /* Add a series to the pinned or the excluded, or take it out again. It cannot be in both. */
   toggle(list, id) {
     if (id == null) return;

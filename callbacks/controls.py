@@ -37,6 +37,7 @@ def register(app: Dash, panels: Panels) -> None:
         in_browser(app, f"Chosen.click('{graph}', value)", Input(graph, "clickData"))
     for table in ("members", "edges"):
         in_browser(app, "Chosen.cell(value)", Input(table, "cellClicked"))
+        in_browser(app, f"Chosen.reveal('{table}')", Input(table, "selectedRows"))
     in_browser(app, "Chosen.point(value)", Input("curves", "hoverData"))
     in_browser(app, "Chosen.zoom(value)", Input("curves", "relayoutData"))
     in_browser(

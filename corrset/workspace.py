@@ -113,6 +113,8 @@ class Workspace:
         try:
             return read_files(files, catalog=catalog, **source.read)
         except CorrsetError as error:
+            if not source.is_upload:
+                raise
             # Visitors know their files by name; where the server keeps them is its own affair.
             raise type(error)(str(error).replace(f"{source.folder}{os.sep}", "")) from error
 

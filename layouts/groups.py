@@ -115,7 +115,7 @@ def _answer() -> html.Main:
     return html.Main(
         [
             box("first-screen", _headline(), box("pair wide-left", curves, heatmap), groups),
-            box("pair second-screen", members, detail),
+            box("pair wide-left second-screen", members, detail),
         ]
     )
 

@@ -103,6 +103,7 @@ def table(name: str, empty: str) -> Component:
             "animateRows": False,
             "rowSelection": {"mode": "singleRow", "checkboxes": False},
             "localeText": {"noRowsToShow": empty},
+            "suppressContentVisibilityAuto": True,
             "suppressDragLeaveHidesColumns": True,
         },
         style={"height": "100%"},

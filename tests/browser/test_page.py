@@ -113,6 +113,17 @@ def test_a_drag_queues_nothing_and_keeps_the_zoom(visit):
     assert page.page.evaluate("Chosen.plot('curves')._fullLayout.xaxis.range") == zoom
 
 
+def test_a_click_on_a_curve_chooses_that_member_everywhere(visit):
+    page = visit(k=60)
+
+    x, y, stride = page.traces("curves", "[[...trace.x], [...trace.y], trace.meta?.stride]")[0]
+    page.click_point("curves", x[-stride // 2], y[-stride // 2]).settle("View.now.member")
+    member = page.page.evaluate("View.now.member")
+    assert page.traces("curves", "trace.meta?.ids")[-1] == [member]
+    assert member in page.text("#detail-title")
+    page.page.locator("#members .ag-row-selected", has_text=member).wait_for()
+
+
 def test_a_first_file_that_cannot_be_searched_leads_to_the_data_view(browser, tmp_path):
     np.save(tmp_path / "flat.npy", np.ones((5, 20)))
     with serving(tmp_path / "flat.npy") as link:

@@ -99,3 +99,10 @@ def test_an_error_names_the_file_and_not_the_servers_folder(client, workspace):
     assert "broken.parquet" in reply["message"]
     assert key not in reply["message"]
     assert workspace.uploads.get(key).folder.parent.name not in reply["message"]
+
+
+def test_no_view_or_export_names_the_servers_folder(client, workspace):
+    key = client.upload({"run/five.csv": TABLE, "run/README.md": b"# Notes", "run/empty.csv": b""})
+    seen = json.dumps([client.ask(panel, "python", data=key) for panel in ("data", "export")])
+    assert "five.csv" in seen
+    assert workspace.uploads.get(key).folder.parent.name not in seen
