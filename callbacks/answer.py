@@ -18,7 +18,7 @@ from .panels import Asked, Panels, drawing, headline, offer, show
 
 DRAWING = (*PREPARING, *LOOK, "member", "partner", "zoom")
 CHIPS_SHOWN = 4
-QUICK_SECONDS = 0.25
+QUICK_SECONDS = 1.0
 
 
 def register(panels: Panels) -> None:

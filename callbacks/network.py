@@ -41,8 +41,8 @@ def fill_network(asked: Asked) -> None:
     asked.facts["fitted"] = None
     sensors = results.sensors()
     limits.SENSORS.check(len(sensors), "Choose “The current set”, since all series are too many")
-    ends = (time_text(sensors, moment(sensors, share)) for share in view.span)
-    show("span-text", " to ".join(end.replace(" ", "\N{NO-BREAK SPACE}") for end in ends))
+    start, end = (time_text(sensors, moment(sensors, share)) for share in view.span)
+    show("span-text", [html.Span(start), " to ", html.Span(end)])
     fit, alarmed = results.fit(), []
     with suppress(Pending, CorrsetError):
         alarmed = replace(results, patience=0).changes().changed if view.compare else []
@@ -122,7 +122,7 @@ def fill_timeline(asked: Asked) -> None:
 
 def _fill_edges(asked: Asked, fit: PrecisionFit) -> None:
     edges = fit.edges().head(MOST_EDGES)
-    names = {"partial_correlation": "partial ρ", "low": "from", "high": "to", "correlation": "ρ"}
+    names = {"partial_correlation": "partial ρ", "low": "from", "high": "to"}
     columns = {
         name: {"headerName": text, "minWidth": 62, **digits(".3f")} for name, text in names.items()
     }

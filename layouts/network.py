@@ -83,7 +83,7 @@ def _links() -> list[html.Div]:
     pair = card("pair", html.Span("Two series", id="pair-title"), graph("pair"), status("pair"))
     return [
         box("first-screen", headline, box("pair", network, heatmap)),
-        box("pair second-screen", edges, pair),
+        box("pair wide-left second-screen", edges, pair),
     ]
 
 
