@@ -1,5 +1,6 @@
 """A data set: its series, what is known about them, and what was dropped and why."""
 
+import re
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self
 
@@ -14,6 +15,19 @@ Clock = Literal["number", "datetime", "days"]
 Quantity = Literal["value", "price", "magnitude", "flux"]
 
 NAMES_SHOWN = 5
+SINGULARS = {
+    "are gaps": "is a gap", "became gaps": "became a gap", "are not numbers": "is not a number",
+    "were": "was", "are": "is", "have": "has", "they do": "it does", "they": "it", "their": "its",
+    "that repeat": "that repeats", "which fall": "which falls", "fit": "fits",
+}  # fmt: skip
+
+
+def counted(count: int, text: str) -> str:
+    """A count before `text`, which is plural and has its noun among its first two words."""
+    if count != 1:
+        return f"{count:,} {text}"
+    text = re.sub(r"^(?!(?:\w+ )?series\b)((?:\w+ )??\w+)s\b", r"\1", text.replace("(s)", ""))
+    return "1 " + re.sub(rf"\b({'|'.join(SINGULARS)})\b", lambda word: SINGULARS[word[0]], text)
 
 
 @dataclass(frozen=True)
@@ -25,12 +39,12 @@ class Note:
     ids: tuple[str, ...] = ()
 
     def __str__(self) -> str:
-        counted = self.text if self.count is None else f"{self.count:,} {self.text}"
+        said = self.text if self.count is None else counted(self.count, self.text)
         if not self.ids:
-            return counted
+            return said
         hidden = len(self.ids) - NAMES_SHOWN
         more = f" and {hidden:,} more" if hidden > 0 else ""
-        return f"{counted}: {', '.join(self.ids[:NAMES_SHOWN])}{more}"
+        return f"{said}: {', '.join(self.ids[:NAMES_SHOWN])}{more}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +95,8 @@ class Collection:
     quantity: Quantity = "value"
     preparation: Preparation | None = None
     notes: tuple[Note, ...] = ()
+    # The rows were the columns of one table, so a NaN is a missed reading rather than padding.
+    side_by_side: bool = False
 
     def __len__(self) -> int:
         return len(self.ids)

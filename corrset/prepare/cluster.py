@@ -26,7 +26,7 @@ from corrset.prepare.photometry import BandChoice
 from corrset.prepare.rows import finish, is_folded
 from corrset.progress import Progress, silent
 from corrset.readers import prepared as prepared_file
-from corrset.readers.combine import _added_up as added_up
+from corrset.readers.combine import added_up
 from corrset.readers.options import ReadOptions
 from corrset.readers.read import add_catalog
 

@@ -3,13 +3,15 @@
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from corrset.collection import Collection, Note
 from corrset.errors import CorrsetError
 from corrset.prepare.clock import on_common_grid
 from corrset.prepare.folding import fold_stars, with_folds
 from corrset.prepare.options import PrepareOptions
 from corrset.prepare.photometry import BandChoice, band_counts, in_one_band, is_light
-from corrset.prepare.samples import even_rows
+from corrset.prepare.samples import even_rows, with_missed_readings
 from corrset.prepare.transforms import as_changes, wander, without_common_mode
 from corrset.progress import Progress, silent
 
@@ -70,7 +72,15 @@ def _from_rows(collection: Collection, options: PrepareOptions) -> Collection:
             f"{collection.name}: folding, periods and bands need raw readings with times, "
             "and this data has only rows of values."
         )
-    return _compared(even_rows(collection, options), options.compare, options)
+    if earlier is None and (readings := with_missed_readings(collection)) is not None:
+        gaps = Note(
+            "cells without a finite value are gaps",
+            np.asarray(collection.rows).size - len(readings.times),
+        )
+        levels = on_common_grid(collection.noting(gaps), readings, options)
+    else:
+        levels = even_rows(collection, options)
+    return _compared(levels, options.compare, options)
 
 
 def _on_clock_time(collection: Collection, options: PrepareOptions, band: BandChoice) -> Collection:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from corrset.collection import Array, Collection, Note, Preparation
+from corrset.collection import Array, Collection, Note, Preparation, Readings
 from corrset.compute import thread_map
 from corrset.prepare.grid import FEWEST_READINGS, blank_rows, blocks_of, naming
 from corrset.prepare.options import PrepareOptions
@@ -21,6 +21,9 @@ def even_rows(collection: Collection, options: PrepareOptions) -> Collection:
     width = source.shape[1]
     length = options.length or width
     incomplete = _incomplete_rows(source)
+    if len(incomplete) == len(source) and (unread := _unread_samples(source)).any():
+        note = Note("samples left out, which no series has", int(unread.sum()))
+        return even_rows(replace(collection, rows=source[:, ~unread]).noting(note), options)
     if length == width and all(np.isnan(source[position]).all() for position in incomplete):
         if collection.preparation is None:
             collection = collection.noting(naming(collection, incomplete, "empty series left out"))
@@ -63,6 +66,23 @@ def even_rows(collection: Collection, options: PrepareOptions) -> Collection:
     )
 
 
+def with_missed_readings(collection: Collection) -> Readings | None:
+    """The rows as readings at times 0, 1, 2 and so on, if their gaps lie on a shared clock.
+
+    They do in the columns of a table, unless most of those just end at different lengths.
+    """
+    if collection.rows is None or not collection.side_by_side:
+        return None
+    known = np.isfinite(collection.rows)
+    counts = known.sum(axis=1)
+    only_ends = not (known[:, 1:] > known[:, :-1]).any()
+    if known.all() or not known.any() or (only_ends and np.median(counts) < counts.max()):
+        return None
+    times, values = np.nonzero(known)[1], collection.rows[known]
+    offsets = np.cumulative_sum(counts, include_initial=True)
+    return Readings(offsets, times.astype(np.float64), values.astype(np.float64))
+
+
 def _preparation(collection: Collection, change: str | None, length: int) -> Preparation:
     earlier = collection.preparation
     if earlier is None:
@@ -85,6 +105,13 @@ def _incomplete_rows(rows: Array) -> Array:
         return int(span.start) + np.flatnonzero(suspects)
 
     return np.concatenate(thread_map(scan, blocks_of(rows)))
+
+
+def _unread_samples(rows: Array) -> Array:
+    """Where all rows lack a value and then go on, as in an outage or before a rolling mean."""
+    missing = np.isnan(np.fmax.reduce(rows, axis=0))
+    unread: Array = missing & ~np.logical_and.accumulate(missing[::-1])[::-1]
+    return unread
 
 
 def _ends(rows: Array, incomplete: Array, longest_gap: float) -> Array:

@@ -9,8 +9,9 @@ from corrset.errors import CorrsetError
 from corrset.readers import conventions
 from corrset.readers.cells import labels
 from corrset.readers.conventions import named
+from corrset.readers.roles import sample_columns
 from corrset.readers.table import Table, listed, numbered
-from corrset.readers.untimed import class_labels, sample_columns
+from corrset.readers.untimed import class_labels
 
 
 def is_catalog(table: Table) -> bool:

@@ -28,8 +28,9 @@ NUMBER = (
 )
 MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 DATE = (
-    r"(?i)^(?:(?:\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|\d{4}年\d+月\d+日)(?:[ T_]|, |$)|\d{8}[T _]\d\d"
-    r"|(?:19|20)\d\d(?:[-/]\d\d|-?Q[1-4])$|\d{1,2}/\d{4}$|\d+:\d\d"
+    r"(?i)^(?:(?:\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|\d{4}年\d+月\d+日)(?:[ T_]|, |/\d{4}-|$)"
+    r"|\d{8}[T _]\d\d|(?:19|20)\d\d(?:[-/]\d\d|[- ]?(?:Q[1-4]|[MW]\d\d))$|Q[1-4][- ]\d{4}$"
+    r"|\d+ days? \d\d:|\d{1,2}/\d{4}$|\d+:\d\d"
     rf"|(?:[a-z]{{3,9}},? )?(?:\d{{1,4}}[a-z]{{0,2}}[-/. ]+)?{MONTH}[-/., ]+\d)"
 )
 # A lone mark before three digits, as in 1,234, may be either a decimal mark or a thousands mark.
@@ -61,7 +62,7 @@ def kind_of_column(column: pd.Series) -> Kind:
     """What most of a column's different cells hold."""
     if column.dtype.kind in "biuf":
         return "number"
-    if column.dtype.kind in "mM":
+    if column.dtype.kind in "mM" or isinstance(column.dtype, pd.PeriodDtype):
         return "date"
     filled = column.dropna()
     # A sample may hold nothing but words for "no reading"; only then is every cell looked at.

@@ -49,6 +49,3 @@ def added_up(notes: list[Note]) -> tuple[Note, ...]:
         )
         for text, same in alike.items()
     )
-
-
-_added_up = added_up

@@ -25,7 +25,8 @@ DAY_COUNTS = _names("hjd bjd jd mjd hmjd bmjd btjd bkjd")
 TIMES = DAY_COUNTS + _names(
     "time timestamp datetime date_time time_stamp last_changed last_updated date datum zeit "
     "zeitstempel fecha ds ts t dt epoch unix unixtime seconds day week month quarter year step "
-    "elapsed sample cycle frame"
+    "elapsed sample cycle frame timestep x_value ms millis milliseconds sec secs minute minutes "
+    "hour hours days"
 )
 TIME_WORDS = frozenset({*DAY_COUNTS, "time", "timestamp", "datetime", "date", "unix"})
 MAGNITUDES = _names("mag magnitude magpsf psfmag vmag")
@@ -42,6 +43,8 @@ ANNOTATIONS = _names(
     "anomaly is_anomaly changepoint label class fault attack status quality flag flags unit units "
     "comment comments note notes remark remarks index result table weekday dow season"
 )
+ROW_NUMBERS = ("", *_names("unnamed_0 unnamed_0_1 no nr record scan row idx obs"))
+DATE_PARTS = _names("year quarter month week day doy hour minute second")
 
 
 @lru_cache(maxsize=4096)

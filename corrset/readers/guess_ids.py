@@ -5,8 +5,8 @@ import pandas as pd
 from corrset.readers import conventions as names
 from corrset.readers.conventions import key, named
 from corrset.readers.options import ReadOptions
-from corrset.readers.roles import ROWS_SAMPLED, Roles, repeats
-from corrset.readers.table import Table
+from corrset.readers.roles import Roles, repeats
+from corrset.readers.table import ROWS_SAMPLED, Table
 
 
 def id_columns(table: Table, roles: Roles, options: ReadOptions) -> list[str]:
@@ -21,6 +21,9 @@ def id_columns(table: Table, roles: Roles, options: ReadOptions) -> list[str]:
     called = [name for name in called if _is_label(table, name)]
     if roles.quantity in ("magnitude", "flux") and table.headed:
         return named(called, names.IDS)[:1]
+    if len(set(roles.values) - set(called)) > 1 and not named(roles.values, names.VALUES):
+        batches = [name for name in called if _names_batches(table, name, roles.time)]
+        free, called = ([name for name in each if name not in batches] for each in (free, called))
     worded = [name for name in free if table.kinds[name] == "text" and repeats(table.frame[name])]
     if not table.headed and free[0] < roles.time[0] and _is_label(table, free[0]):
         called = free[:1]
@@ -60,6 +63,17 @@ def _numbered_ids(table: Table, time: list[str], candidates: list[str]) -> list[
         if is_few and sample.duplicated([*time, name]).mean() < 0.01:
             return [name]
     return []
+
+
+def _names_batches(table: Table, name: str, time: list[str]) -> bool:
+    """Whether a column cuts one log into runs that follow one another, as a run_id does."""
+    if len(table.files) > 1 or len(time) > 1 or named([name], names.IDS):
+        return False
+    times = table.frame[time[0]].head(ROWS_SAMPLED)
+    if table.kinds[time[0]] == "number":
+        times = pd.Series(table.numbers(time[0]))
+    runs = pd.Index(pd.factorize(table.frame[name])[0])
+    return bool(runs.is_monotonic_increasing and times.is_monotonic_increasing and times.is_unique)
 
 
 def _takes_turns(column: pd.Series) -> bool:

@@ -7,8 +7,8 @@ import pandas as pd
 from corrset.readers import conventions as names
 from corrset.readers.conventions import key, named
 from corrset.readers.options import ReadOptions
-from corrset.readers.roles import MAGNITUDE_RANGE, ROWS_SAMPLED, Roles, bookkeeping
-from corrset.readers.table import Table
+from corrset.readers.roles import MAGNITUDE_RANGE, Roles, bookkeeping
+from corrset.readers.table import ROWS_SAMPLED, Table
 from corrset.readers.times import is_unix_time
 
 MOST_BANDS = 12
@@ -34,10 +34,13 @@ def photometry_roles(
         return None
     error = (*_error(numeric, value[0]), *named(numeric, names.ERRORS), None)[0]
     band = (*named(table.names, names.BANDS), None)[0]
-    is_alone = len(set(numeric) - {*value, *named(numeric, names.IDS)} - bookkeeping(table)) == 0
+    known = {*value, error, *named(numeric, names.IDS), *bookkeeping(table)}
+    # Among other measurements, "flux" and "error" may be just two more.
+    has_others = len(table.files) > 1 or named(table.names, names.IDS)
+    is_measured = _error(numeric, value[0]) or known.issuperset(numeric) or (error and has_others)
     in_days = table.kinds[time[0]] == "number" and not is_unix_time(table.numbers(time[0]))
     evident = key(time[0]) in names.DAY_COUNTS or names.survey_of(table.names) or options.quantity
-    if not (evident or (error and band) or (in_days and (error or band or is_alone))):
+    if not (evident or (error and band) or (in_days and (band or is_measured))):
         return None
     quantity = "flux" if "flux" in key(value[0]) else "magnitude"
     others = by_band[1:] if value == by_band[:1] and not chosen else []

@@ -9,15 +9,15 @@ from corrset.collection import Array
 from corrset.readers import conventions as names
 from corrset.readers.conventions import key, named
 from corrset.readers.options import ReadOptions
-from corrset.readers.roles import ROWS_SAMPLED, repeats
-from corrset.readers.table import Table
-from corrset.readers.times import is_unix_time
+from corrset.readers.roles import bookkeeping, repeats, sample_columns
+from corrset.readers.table import ROWS_SAMPLED, Table
+from corrset.readers.times import SECONDS_IN, is_unix_time
 
 NO_TIME = "none"
-DATE_PARTS = ("year", "month", "day", "hour", "minute", "second")
+FEWEST_EVEN_STEPS = 20
 
 
-def time_columns(table: Table, options: ReadOptions) -> list[str]:
+def time_columns(table: Table, options: ReadOptions, *, in_memory: bool) -> list[str]:
     """The column or columns that hold the time; none when rows are only in order."""
     if options.time == NO_TIME or options.layout == "rows":
         return []
@@ -26,50 +26,89 @@ def time_columns(table: Table, options: ReadOptions) -> list[str]:
     dates, numeric = table.holding("date"), table.holding("number")
     if days := named(numeric, names.DAY_COUNTS):
         return days[:1]
-    parts = named(numeric, DATE_PARTS)
-    if not dates and [key(name) for name in parts[:2]] == ["year", "month"]:
+    if not dates and (parts := _date_parts(table)):
         return parts
     worded = [n for n in table.names[:50] if not names.TIME_WORDS.isdisjoint(key(n).split("_"))]
     if dates:
         best = list(dict.fromkeys([*named(dates, names.TIMES), *dates]))[:4]
         hours = [name for name in best if _is_time_of_day(table.frame[name])]
         days = [name for name in best if name not in hours]
-        is_whole = days and re.search(r":(?!00:00$|00$)", _first(table.frame[days[0]]))
-        return days[:1] if is_whole else days[:1] + hours[:1]
+        if days and _has_hours(table.frame[days[0]]):
+            return days[:1]
+        clock = [name for name in named(numeric, SECONDS_IN) if table.is_whole(name)]
+        return days[:1] + (hours[:1] or (clock if named(clock, ["hour"]) else []))
+    if table.index_levels == 1 and _is_axis(table) and not named(numeric, names.TIME_WORDS):
+        return table.names[:1]
     # A name such as "t" or "time_in_use" may be a measurement, unless it runs forward.
     for name in [*named(table.names, names.TIMES), *worded]:
-        if key(name) in names.TIME_WORDS or (name in numeric and _runs_forward(table, name)):
+        is_plausible = name in numeric and table.runs_forward(name)
+        if key(name) in names.TIME_WORDS or (is_plausible and not _comes_round(table, name)):
             return [name]
     for name in numeric[:3]:
         values = table.numbers(name)[:ROWS_SAMPLED]
         is_first = name == numeric[0] and not named([name], names.IDS)
-        if is_first and is_unix_time(values) and _runs_forward(table, name):
+        if is_first and is_unix_time(values) and table.runs_forward(name):
             return [name]
         # Without names, a time is what only ever grows, in a table taller than a row of samples.
         unnamed = not table.headed and len(table.names) <= max(3, min(len(table), 50))
-        if unnamed and len(table.names) > 1 and _runs_forward(table, name, strictly=True):
+        if unnamed and len(table.names) > 1 and table.runs_forward(name, strictly=True):
             if name == numeric[0] and len(numeric) > 1 and not _counts_rows(values, table):
                 return [name]
             if len(table.names) <= 5 and name != numeric[-1] and repeats(table.frame.iloc[:, 0]):
                 return [name]
-    return []
+    return table.names[:1] if not in_memory and _starts_with_ruler(table) else []
+
+
+def _date_parts(table: Table) -> list[str]:
+    """A year's column and those that divide it: month and day, or quarter, week or day of year."""
+    parts = {key(name): name for name in reversed(named(table.names, names.DATE_PARTS))}
+    within = next((part for part in ("month", "doy", "week", "quarter") if part in parts), None)
+    if not within or "year" not in parts or table.kinds[parts["year"]] != "number":
+        return []
+    finer = named(table.holding("number"), [*["day"] * (within == "month"), *SECONDS_IN])
+    return [parts["year"], parts[within], *finer]
+
+
+def _comes_round(table: Table, name: str) -> bool:
+    """Whether an hour or a month repeats with no label to tell the repeats apart."""
+    if key(name) not in names.DATE_PARTS or len(table.files) > 1 or not repeats(table.frame[name]):
+        return False
+    others = [other for other in table.names[:50] if key(other) not in names.DATE_PARTS]
+    return not any(table.kinds[other] == "text" or _is_code(table, other) for other in others)
+
+
+def _is_code(table: Table, name: str) -> bool:
+    return table.kinds[name] == "number" and table.is_whole(name) and repeats(table.frame[name])
+
+
+def _is_axis(table: Table) -> bool:
+    """Whether the first column rises throughout, and is not called an id."""
+    first = table.names[0]
+    if table.kinds[first] != "number" or named([first], names.IDS) or key(first).endswith("_id"):
+        return False
+    return bool((np.diff(table.numbers(first)) >= 0).all())
+
+
+def _starts_with_ruler(table: Table) -> bool:
+    """Whether only the first column goes up in even steps, as a depth or a wavelength does."""
+    is_plain = table.headed and len(table.holding("number")) == len(table.names) > 2
+    if not is_plain or len(table) < FEWEST_EVEN_STEPS or table.names[0] in bookkeeping(table):
+        return False
+    steps = [np.diff(table.numbers(name)) for name in table.names[:3]]
+    is_even = [step[0] > 0 and np.allclose(step, step[0], rtol=1e-3, atol=0) for step in steps]
+    names_rows = sample_columns(table) and table.is_whole(table.names[0]) and steps[0][0] == 1
+    return is_even == [True, False, False] and _is_axis(table) and not names_rows
 
 
 def _counts_rows(values: Array, table: Table) -> bool:
     return len(table.names) > 5 and values[0] in (0, 1) and bool((np.diff(values) == 1).all())
 
 
-def _first(column: pd.Series) -> str:
-    return str(next(iter(column.head(1000).dropna()), ""))
+def _has_hours(dates: pd.Series) -> bool:
+    """Whether some dates have a time of day other than midnight."""
+    hours = dates.head(1000).astype("str").str.extract(r"(\d+:\d.*)")[0].dropna()
+    return not hours.isin(["00:00", "00:00:00"]).all()
 
 
 def _is_time_of_day(column: pd.Series) -> bool:
-    return bool(re.match(r"\d+:\d\d", _first(column)))
-
-
-def _runs_forward(table: Table, name: str, *, strictly: bool = False) -> bool:
-    steps = np.diff(table.numbers(name)[:ROWS_SAMPLED])
-    forward, back, level = (steps > 0).sum(), (steps < 0).sum(), (steps == 0).sum()
-    if strictly:
-        return bool(forward >= 4 * (back + level) and forward > 1)
-    return bool(max(forward, back) > 3 * min(forward, back))
+    return bool(re.match(r"\d+:\d\d", str(next(iter(column.head(1000).dropna()), ""))))

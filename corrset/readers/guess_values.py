@@ -10,7 +10,7 @@ from corrset.readers.guess_ids import id_columns
 from corrset.readers.guess_stars import photometry_roles
 from corrset.readers.options import ReadOptions
 from corrset.readers.roles import Roles, bookkeeping
-from corrset.readers.table import UNNAMED, Table
+from corrset.readers.table import Table, is_unnamed
 
 CLOSE = r"(?i)^(?:(.+?)[/._ ])??((?:adj[._ ]?)?close)(?:[/._ ](.+))?$"
 
@@ -58,12 +58,14 @@ def _values(table: Table, time: list[str], options: ReadOptions) -> Roles:
         return Roles("", time, {name: name for name in chosen})
     if closes := _closes(numeric):
         return Roles("", time, closes, quantity="price")
-    silent = [name for name in table.holding("gap") if not name.startswith(UNNAMED.format(""))]
+    silent = [name for name in table.holding("gap") if not is_unnamed(name)]
     # A state column of words and numbers mixed is still the column of values.
     mixed = named(table.holding("text"), names.VALUES[:1] if numeric else names.VALUES)[:1]
     values = {*numeric, *mixed, *(silent if numeric and table.headed else ())}
     values -= taken | bookkeeping(table)
     errors = named(values, names.ERRORS) if named(values, names.VALUES) else []
+    if len(values) > 3 and len(table.files) == 1 and not named(table.names, names.IDS):
+        errors = []  # Among other measurements, "value" and "error" are just two more.
     kept = {name: name for name in table.names if name in values and name not in errors[:1]}
     return Roles("", time, kept, error=(*errors, None)[0])
 
@@ -73,8 +75,13 @@ def _closes(columns: list[str]) -> dict[str, str]:
     if len(named(columns, ("open", "high", "low"))) == 3:
         return dict.fromkeys(named(columns, names.PRICES)[:1], "")
     matches = [match for name in columns if (match := re.match(CLOSE, name))]
-    words = {word for name in columns for word in key(name).split("_")} if matches else set()
-    if not ({"high", "low"} <= words or {"volume"} <= words or len(matches) == len(columns)):
+    keys = set(map(key, columns)) if matches else set()
+    is_traded = any(
+        key(f"{match[1] or ''} {field} {match[3] or ''}") in keys
+        for match in matches
+        for field in ("high", "volume")
+    )
+    if not (is_traded or len(matches) == len(columns)):
         return {}
     adjusted = [match for match in matches if match[2].lower() != "close"]
     return {match.string: match[1] or match[3] or "" for match in adjusted or matches}

@@ -101,7 +101,9 @@ def _is_axis(row: Row, following: Row) -> bool:
     """Whether a row of numbers names the columns, as 0, 1, 2 or 2020, 2021, 2022 do."""
     numbers = [cell for cell in row[:COLUMNS_SAMPLED] if kind_of_cell(cell) == "number"]
     if row[0] == "" and _has_date(following):
-        return _count(row) == len(following) - 1
+        return len(row) == len(following) and (all(row[1:]) or row[1:] == ["", "0"])
+    if row[0] == "" and following[0] == "0" and len(row) > 2:  # pandas' index, under no name.
+        return all(map(str.isdecimal, row[1:]))
     if key(row[0]) in KNOWN_NAMES and len(numbers) > 1:
         return key(following[0]) not in KNOWN_NAMES and _counts_up(row[-2:])
     if not _counts_up(numbers) or _counts_up(following[-3:]):
@@ -138,7 +140,8 @@ def _names(heads: list[Row], full: int) -> Row:
     others = [row for row in wide if row is not names and _count(row[1:]) >= _count(names[1:])]
     is_price_table = {"price", "ticker"} <= {key(row[0]) for row in wide}
     if others and (is_price_table or len(set(names[1:]) - {""}) < _count(names[1:])):
-        pairs = zip_longest(names[1:], others[-1][1:], fillvalue="")
+        upper, lower = sorted((names, others[-1]), key=wide.index)
+        pairs = zip_longest(upper[1:], lower[1:], fillvalue="")
         return [heads[-1][0] if is_price_table else names[0], *map("/".join, pairs)]
     return names
 

@@ -25,7 +25,7 @@ def interpret(table: Table, options: ReadOptions, *, in_memory: bool = False) ->
     if not len(table) or not table.names:
         raise CorrsetError("there are no rows of numbers.")
     guessed = not options.time and options.layout in (None, "single")
-    time = (guessed and first_triple(table)) or time_columns(table, options)
+    time = (guessed and first_triple(table)) or time_columns(table, options, in_memory=in_memory)
     if time:
         return [from_timed(table, find_roles(table, time, options), options)]
     dates = [name for name in table.names if kind_of_cell(name) == "date"]

@@ -189,7 +189,7 @@ class _Findings:
                         f"{sources[0].name} has {other}, but other files have {kind}, so they "
                         "cannot be compared. Open them apart."
                     )
-                reason = f"files were left out because they have {other} and the rest have {kind}"
+                reason = f"files were left out because they have {other}, among files with {kind}"
                 self.leave_out(reason, [source.name for source in sources])
         return [part for part, _ in self.parts if kind_of_part(part) == kind]
 

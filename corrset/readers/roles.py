@@ -2,16 +2,15 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 import numpy as np
 import pandas as pd
 
 from corrset.readers import conventions as names
 from corrset.readers.conventions import key, named
-from corrset.readers.table import Table, listed
+from corrset.readers.table import ROWS_SAMPLED, Table, is_unnamed, listed
 
-ROWS_SAMPLED = 200_000
-ROW_NUMBER_NAMES = ("", "column_1", "unnamed_0", "no")
 MAGNITUDE_RANGE = (-2, 29.9)
 
 
@@ -44,14 +43,34 @@ def repeats(column: pd.Series) -> bool:
 
 def bookkeeping(table: Table) -> set[str]:
     """Numeric columns that are no series: labels, row numbers, and further spellings of time."""
-    labels = named(table.holding("number", "gap"), (*names.ANNOTATIONS, "id"))
-    found = {name for name in labels if not (table.numbers(name) % 1 > 0).any()}
-    found |= {*named(table.names, names.TIME_WORDS)}
-    first = table.names[0]
-    is_nameless = table.kinds[first] == "number" and key(first) in ROW_NUMBER_NAMES
-    if is_nameless and (np.diff(table.numbers(first)) > 0).sum() > 0.9 * (len(table) - 1):
-        found.add(first)
-    return found
+    numeric = table.holding("number", "gap")
+    labels = named(numeric, (*names.ANNOTATIONS, *names.DATE_PARTS, "id", "run_id", "batch_id"))
+    labels += takewhile(is_unnamed, table.names[:-1])  # How pandas writes its index.
+    found = {name for name in labels if table.kinds[name] != "number" or table.is_whole(name)}
+    found |= {*table.names[: table.index_levels]}
+    found |= {
+        name for name in named(table.names, names.TIME_WORDS) if not _is_duration(table, name)
+    }
+    leading = [name for name in table.names[:3] if table.kinds[name] == "number"]
+    counters = named(leading, (*names.ROW_NUMBERS, "column_1"))
+    steps = {name: np.diff(table.numbers(name)) for name in counters}
+    return found | {name for name in counters if (steps[name] > 0).sum() > 0.9 * (len(table) - 1)}
+
+
+def _is_duration(table: Table, name: str) -> bool:
+    """Whether a "time" beside the dates is a measurement, as a response time is."""
+    is_beside_dates = key(name) == "time" and table.holding("date")
+    return bool(is_beside_dates and table.kinds[name] == "number" and not table.runs_forward(name))
+
+
+def sample_columns(table: Table) -> list[str]:
+    """The columns whose names form a sequence, as t0, t1, t2 or 2020, 2021, 2022 do."""
+    numeric = [name for name in table.names if table.kinds[name] in ("number", "gap")]
+    families = pd.Series(numeric, dtype="str").str.replace(r"[-+]?\d[\d.e:/ +-]*", "#", regex=True)
+    counts = families[families.str.contains("#") & (families != "column #")].value_counts()
+    if counts.empty or counts.iloc[0] < max(3, len(numeric) / 2):
+        return []
+    return [numeric[place] for place in np.flatnonzero(families == counts.index[0])]
 
 
 def describe_roles(table: Table, roles: Roles) -> str:

@@ -17,6 +17,7 @@ from corrset.readers import cells
 from corrset.readers.conventions import key
 
 NAMES_LISTED = 20
+ROWS_SAMPLED = 200_000
 UNNAMED = "column {}"
 
 
@@ -24,7 +25,8 @@ UNNAMED = "column {}"
 class Table:
     """The rows of `files`, one after another: `sizes` gives each file's share.
 
-    Without a header, the columns are named 1, 2, 3 and so on.
+    Without a header, the columns are named 1, 2, 3 and so on. The first `index_levels` columns
+    were a DataFrame's index.
     """
 
     frame: pd.DataFrame
@@ -33,24 +35,26 @@ class Table:
     headed: bool = True
     decimal: str | None = None
     notes: tuple[Note, ...] = ()
+    index_levels: int = 0
     unreadable: dict[str, int] = field(default_factory=dict, init=False)
     _numbers: dict[str, Array] = field(default_factory=dict, init=False)
 
     @classmethod
     def of(cls, frame: pd.DataFrame, file: str, decimal: str | None = None) -> Self:
         """The table of a DataFrame, whose index becomes columns unless it only counts the rows."""
-        index = frame.index
+        index, width = frame.index, frame.shape[1]
         counts_rows = index.dtype.kind in "iu" and not index.min() > limits.SERIES.maximum
         if any(index.names) or not counts_rows:
-            is_time = index.dtype.kind in "iuf" and index.is_monotonic_increasing
-            names = [name or ("time" if is_time else "") for name in index.names]
+            names = [name or "" for name in index.names]
             frame = frame.reset_index(names=names, allow_duplicates=True)
         names = [
             "/".join(filter(None, map(str, name))) if isinstance(name, tuple) else str(name)
             for name in frame.columns
         ]
         frame = frame.set_axis(distinct_names(names), axis=1).reset_index(drop=True)
-        return cls(frame, [file], [len(frame)], decimal=decimal)
+        return cls(
+            frame, [file], [len(frame)], decimal=decimal, index_levels=frame.shape[1] - width
+        )
 
     @classmethod
     def joined(cls, tables: Sequence[Self]) -> Self:
@@ -119,6 +123,18 @@ class Table:
             self._numbers[name], self.unreadable[name] = cells.numbers(self.frame[name], self._mark)
         return self._numbers[name]
 
+    def is_whole(self, name: str) -> bool:
+        """Whether a column has no fractions, as labels and counts have none."""
+        return not (self.numbers(name) % 1 > 0).any()
+
+    def runs_forward(self, name: str, *, strictly: bool = False) -> bool:
+        """Whether a column mostly goes one way, as a time does; `strictly`, only upwards."""
+        steps = np.diff(self.numbers(name)[:ROWS_SAMPLED])
+        forward, back, level = (steps > 0).sum(), (steps < 0).sum(), (steps == 0).sum()
+        if strictly:
+            return bool(forward >= 4 * (back + level) and forward > 1)
+        return bool(max(forward, back) > 3 * min(forward, back))
+
     def matrix(self, names: list[str]) -> Array:
         """Several columns as one array, which is not copied if they already are one."""
         part = self.frame[names]
@@ -143,6 +159,10 @@ class Table:
         columns = [cells.texts(column) for _, column in sample.items()]
         chunks = [chunk for column in columns for chunk in column.chunks]
         return cells.decimal_mark(pa.chunked_array(chunks, pa.large_string())) if chunks else None
+
+
+def is_unnamed(name: str) -> bool:
+    return name.startswith(UNNAMED.format(""))
 
 
 def distinct_names(names: Sequence[str]) -> list[str]:

@@ -1,6 +1,7 @@
 """How a text file is written: its encoding, delimiter and header, and where its data lie."""
 
 import csv
+import math
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -8,6 +9,7 @@ from dataclasses import dataclass
 from itertools import islice
 from mmap import ACCESS_READ, mmap
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -20,13 +22,23 @@ WHITESPACE = " "
 DELIMITERS = ("\t", ";", "|", ",", WHITESPACE)
 SAMPLED_LINE_BYTES = 2_000
 MAPPED_BYTES = 1 << 25
-# In order of preference: a table of numbers has too few letters to tell code pages apart.
-ENCODINGS = ["utf_32", "utf_16", "cp1252", "cp932", "cp1251"]
+# A table has too few letters to be judged as prose, which would take UTF-8 for Windows-1252 and
+# °C for Japanese. These settings make the library take the first encoding that fits every byte.
+DECODING: dict[str, Any] = {
+    "cp_isolation": ["utf_8", "utf_16", "utf_32", "cp1252"],
+    "steps": 1,
+    "chunk_size": 1,
+    "threshold": math.inf,
+    "preemptive_behaviour": False,
+}
 # A line, which goes on past a line break within a quoted cell.
 LINE = re.compile(rb'(?=[\s\S])(?:[^\n"]++|(?<![^,;\t\n])"[^"]{0,500}+"|")*+\n?')
 DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+([eE][-+]?\d+)?")
 INFLUX_TABLE = re.compile(rb"\n[ ,\r]*\n(?=#(?:group|datatype),)")
-
+END_OF_HEADER = re.compile(rb"(?im)^[-*]+end[ _](?:of[ _])?header.*\n")
+COMMENTS = re.compile(rb"(?:[ \t\r]*\n|(?:#[^\n]*\n)(?=\s*#))*+")
+LONGEST_HEADER_BYTES = 20_000
+NOT_TEXT = "this is not text, or needs another --encoding."
 
 Bytes = bytes | mmap
 
@@ -56,34 +68,26 @@ def read_utf8(path: Path, encoding: str | None) -> Bytes:
         is_large = path.stat().st_size > MAPPED_BYTES
         content: Bytes = mmap(file.fileno(), 0, access=ACCESS_READ) if is_large else file.read()
     if encoding or np.frombuffer(content, np.uint8).max() > ord("\x7f"):
-        content = content[:]
-        try:
-            text = content.decode(encoding or "utf-8")
-        except UnicodeDecodeError:
-            text = content.decode(encoding or _likeliest_encoding(content), errors="replace")
         # Names that look the same must be the same, whichever system or web page they came from.
-        text = unicodedata.normalize("NFC", text).removeprefix("\ufeff")
+        text = unicodedata.normalize("NFC", _decoded(content[:], encoding)).removeprefix("\ufeff")
         content = text.replace("\xa0", " ").replace("\u202f", " ").encode(errors="replace")
     if b"\0" in content[:100]:
-        raise CorrsetError("this is not text, or needs another --encoding.")
+        raise CorrsetError(NOT_TEXT)
     # Windows line ends are trimmed block by block, which spares a large file two copies.
     if not is_large or content.find(b"\n") < 0:
         return content[:].replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     return content
 
 
-def _likeliest_encoding(content: bytes) -> str:
+def _decoded(content: bytes, encoding: str | None) -> str:
+    if encoding:
+        return content.decode(encoding, errors="replace")
     from charset_normalizer import from_bytes
 
-    matches = from_bytes(content, cp_isolation=ENCODINGS)
-    fitting = [
-        (round(match.chaos, 2), -match.multi_byte_usage, ENCODINGS.index(name))
-        for match in matches
-        for name in match.could_be_from_charset
-    ]
-    if not fitting:
-        raise CorrsetError("this is not text, or needs another --encoding.")
-    return ENCODINGS[min(fitting)[-1]]
+    match = from_bytes(content, **DECODING).best()
+    if match is None:
+        raise CorrsetError(NOT_TEXT)
+    return str(match)
 
 
 def scan(content: Bytes, file: str, delimiter: str | None = None) -> list[Text]:
@@ -95,9 +99,7 @@ def scan(content: Bytes, file: str, delimiter: str | None = None) -> list[Text]:
 
 
 def _scan(content: Bytes, file: str, delimiter: str | None) -> Text:
-    # Of a long preamble, only the last comment can be the header.
-    preamble = re.match(rb"(?:[ \t\r]*\n|(?:#[^\n]*\n)(?=\s*#))*+", content)
-    found = list(islice(LINE.finditer(content, preamble.end() if preamble else 0), ROWS_SAMPLED))
+    found = list(islice(LINE.finditer(content, _after_preamble(content)), ROWS_SAMPLED))
     lines = [
         content[line.start() : min(line.end(), line.start() + SAMPLED_LINE_BYTES)]
         .decode(errors="ignore")
@@ -132,6 +134,14 @@ def _scan(content: Bytes, file: str, delimiter: str | None) -> Text:
     dates = tuple(kind_of_cell(cell) == "date" for cell in rows[header.first_row][:3])
     width = len(names) or width
     return Text(file, content, start, stop, delimiter, tuple(names), width, dates, notes)
+
+
+def _after_preamble(content: Bytes) -> int:
+    """Past an instrument's block of settings, and all comments but the last, a possible header."""
+    marks = END_OF_HEADER.finditer(content, 0, LONGEST_HEADER_BYTES)
+    start = max((mark.end() for mark in marks), default=0)
+    comments = COMMENTS.match(content, start)
+    return comments.end() if comments else start
 
 
 def _split(line: str, delimiter: str) -> list[str]:

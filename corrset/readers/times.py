@@ -23,10 +23,24 @@ SPREADSHEET_DAY_OF_1970 = 25_569
 # The numbers that are taken for a spreadsheet's days. A "timestamp" may count anything else.
 SPREADSHEET_DAYS = dict.fromkeys(("date", "datetime", "datum"), (10_000, 75_000))
 SPREADSHEET_DAYS["timestamp"] = (36_526, 50_000)
-COMPACT_DATES = {8: "%Y%m%d", 10: "%Y%m%d%H", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
+COMPACT_DATES = {6: "%Y%m", 8: "%Y%m%d", 10: "%Y%m%d%H", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
 SHORT_DATE = r"^(\d{1,2})[-/.](\d{1,2})[-/.](\d{4}|\d{1,2})\b,?"
 DATE_ORDERS = {"day-first": (2, 1, 0), "month-first": (2, 0, 1), "year-first": (0, 1, 2)}
 OFFSET = r"(?i):\d\d(?:\.\d+)? ?(?:[ap]m ?)?(?:z|[-+]\d\d(?::?\d\d)?)$"
+TIME_OF_DAY = r"(?i)(\d+ days? )?\d+:\d\d(:\d\d)?([.,]\d+)?( ?[ap]m)?"
+RESPELLINGS = {
+    "[\xa0\u202f_]": " ",
+    r"(:\d\d),(\d+)": r"\1.\2",
+    r"^(\d{4})[年./](\d+)[月./](\d+)日?": r"\1-\2-\3",
+    r"(?:UTC|GMT)([-+]\d\d)": r"\1",
+    r"^([A-Za-z]{3})-(\d\d)$": r"01-\1-\2",  # Excel's Jan-24
+    r"^(\d{4})[- ]?M(\d\d)$": r"\1-\2",
+    r"^(\d{4}) (Q\d)$": r"\1\2",
+    r"^(Q\d)[- ](\d{4})$": r"\2\1",
+    r"^(\d{4}-\d\d-\d\d)/\d{4}-\d\d-\d\d$": r"\1",  # A week, as pandas writes it.
+}
+SECONDS_IN = {"hour": HOUR, "minute": 60.0, "second": 1.0}
+DAYS_IN = {"doy": 1, "week": 7}
 ZONE_HOURS = {"UTC": 0, "GMT": 0, "BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9}
 ZONE_HOURS |= {
     "EDT": -4,
@@ -58,8 +72,11 @@ def read_times(table: Table, columns: list[str], series: Array, options: ReadOpt
     """The times in one column, or in several: date and time of day, or year, month and so on."""
     column = table.frame[columns[0]]
     if len(columns) > 1 and kind_of_column(column) == "number":
-        parts = {key(name): table.numbers(name) for name in columns}
-        column = pd.to_datetime(pd.DataFrame({"day": 1} | parts), errors="coerce")
+        column = _from_parts(table, {key(name): name for name in columns})
+    elif len(columns) > 1 and table.kinds[columns[1]] == "number" and key(columns[1]) in SECONDS_IN:
+        days, _ = _parse_dates(column.astype("str"), options)
+        within = sum(SECONDS_IN[key(name)] * table.numbers(name) for name in columns[1:])
+        return _in_zone(days + within, np.array(False), series, options)
     elif len(columns) > 1:
         dates = column.astype("str").str.removesuffix(" 00:00:00")
         column = (dates + " " + table.frame[columns[1]].astype("str")).rename(columns[0])
@@ -74,9 +91,25 @@ def read_times(table: Table, columns: list[str], series: Array, options: ReadOpt
         zone = column.dt.tz and _zone_name(column.dt.tz)
         return _in_zone(_seconds(column), np.array(zone is not None), series, options, zone)
     column = column.astype("str")
-    if column.dropna().head().str.fullmatch(r"(?i)\d+:\d\d(:\d\d([.,]\d+)?)?( ?[ap]m)?").all():
+    if column.dropna().head().str.fullmatch(TIME_OF_DAY).all():
         return Times(_times_of_day(column), "number")
     return _in_zone(*_parse_dates(column, options), series, options)
+
+
+def _from_parts(table: Table, columns: dict[str, str]) -> pd.Series:
+    """Dates from a column of years and the columns that divide the year."""
+    parts = {}
+    for part, name in columns.items():
+        if table.kinds[name] == "number":
+            parts[part] = table.numbers(name)
+        elif part == "month":
+            months = table.labels([name]).str[:3]
+            parts[part] = pd.to_datetime(months, format="%b", errors="coerce").dt.month
+        else:  # Q1 or W07
+            parts[part] = table.labels([name]).str.extract(r"(\d+)")[0].astype(float)
+    days = sum((parts.pop(part) - 1) * size for part, size in DAYS_IN.items() if part in parts)
+    first = {"month": 3 * parts.pop("quarter", np.ones(len(table))) - 2, "day": 1}
+    return pd.to_datetime(pd.DataFrame(first | parts), errors="coerce") + pd.to_timedelta(days, "D")
 
 
 def is_unix_time(values: Array) -> bool:
@@ -115,10 +148,13 @@ def _numeric_times(values: Array, name: str, series: Array, options: ReadOptions
 def _times_of_day(column: pd.Series) -> Array:
     """Seconds since the first midnight, for a log that has no dates."""
     text = column.str.replace(",", ".").str.replace(r"^(\d+:\d\d)$", r"\1:00", regex=True)
+    text = text.str.replace(r"^(\d+:\d\d\.\d+)$", r"0:\1", regex=True)
     if text.str.contains("(?i)[ap]m").any():
         seconds = _seconds(_to_datetime("1970-01-01 " + text))
     else:
         seconds = pd.to_timedelta(text, errors="coerce").dt.total_seconds().to_numpy()
+    if (seconds >= DAY).any() or text.str.contains("day").any():  # Elapsed time never wraps.
+        return seconds
     steps = np.diff(pd.Series(seconds).ffill(), prepend=np.nan)
     return np.asarray(seconds + DAY * np.cumsum((steps < -DAY / 2) * 1 - (steps > DAY / 2)))
 
@@ -132,13 +168,11 @@ def _parse_dates(column: pd.Series, options: ReadOptions) -> tuple[Array, Array]
             continue
         return stamps.cast(pa.int64()).to_numpy() / 1e6, np.array(zone is not None)
     codes, distinct = pd.factorize(column)
-    text = pd.Series(distinct).str.strip().str.replace("[\xa0\u202f_]", " ", regex=True)
-    text = text.str.replace(r"(:\d\d),(\d+)", r"\1.\2", regex=True)
-    text = text.str.replace(r"^(\d{4})[年./](\d+)[月./](\d+)日?", r"\1-\2-\3", regex=True)
-    text = text.str.replace(r"(?:UTC|GMT)([-+]\d\d)", r"\1", regex=True)
+    text = pd.Series(distinct).str.strip()
+    for written, respelled in RESPELLINGS.items():
+        text = text.str.replace(written, respelled, regex=True)
     for name in set(text.str.replace(r"^.* ", "", regex=True).unique()) & set(ZONE_HOURS):
         text = text.str.replace(f" {name}$", f"{ZONE_HOURS[name]:+03d}:00", regex=True)
-    text = text.str.replace(r"^([A-Za-z]{3})-(\d\d)$", r"01-\1-\2", regex=True)  # Excel's Jan-24
     text = _year_first(text, options.date_order, str(column.name))
     seconds = _seconds(_to_datetime(text))
     return np.append(seconds, np.nan)[codes], np.append(text.str.contains(OFFSET), True)[codes]
@@ -147,6 +181,11 @@ def _parse_dates(column: pd.Series, options: ReadOptions) -> tuple[Array, Array]
 def _to_datetime(text: pd.Series) -> pd.Series:
     """Try the quick formats first, and spell out only the cells that they leave."""
     stamps = pd.to_datetime(text, format="ISO8601", errors="coerce", utc=True).dt.as_unit("us")
+    if len(weeks := text[text.str.fullmatch(r"\d{4}[- ]?W\d\d")]):
+        mondays = weeks.str.replace("[- ]", "", regex=True) + "-1"
+        stamps = stamps.fillna(
+            pd.to_datetime(mondays, format="%GW%V-%u", errors="coerce", utc=True)
+        )
     # Without a year, a cell is a caption or a total, which the lenient parser would make a date.
     dated = text.str.contains(r"\d{4}|\d[-/ ]\w+[-/ ]\d\d(?:\s|$)")
     with warnings.catch_warnings(action="ignore"):
@@ -184,6 +223,10 @@ def _year_first(text: pd.Series, chosen: str | None, name: str) -> pd.Series:
             f"in column {name!r}, {misfit} is not a {' or '.join(orders)} date like the others. "
             "Correct it, or change --date-order."
         )
+    # Years of firsts of the month are monthly data, not the first twelve days of each January.
+    monthly = [order for order in fitting if (readings[order].dt.day == 1).all()]
+    if len(distinct) > 12 and monthly:
+        fitting = monthly
     dates = readings[fitting[0]]
     if len(unsure := dates[dates != readings[fitting[-1]]]):
         raise CorrsetError(

@@ -13,8 +13,8 @@ from corrset.errors import CorrsetError
 from corrset.readers.cells import labels
 from corrset.readers.conventions import CLASSES, IDS, PERIODS, TIMES, named
 from corrset.readers.options import ReadOptions
-from corrset.readers.roles import bookkeeping, summary
-from corrset.readers.table import Table, numbered
+from corrset.readers.roles import bookkeeping, sample_columns, summary
+from corrset.readers.table import Table, is_unnamed, numbered
 
 SAMPLED_ROWS, SAMPLED_COLUMNS = 1_000, 100
 FEWEST_SAMPLES = 10
@@ -47,7 +47,7 @@ def from_array(
         rows,
         metadata=pd.DataFrame(index=positions) if metadata is None else metadata,
         understood=f"One series a {'column' if layout == 'wide' else 'row'}",
-    ).noting(Note("series whose names repeat were numbered", len(renamed), renamed))
+    ).noting(Note("series with a repeated name were numbered", len(renamed), renamed))
 
 
 def has_sensor_columns(values: Array) -> bool:
@@ -68,52 +68,65 @@ def _runs_down(values: Array) -> bool:
     return width < FEWEST_SAMPLES or is_smoother_down or has_sensor_columns(values)
 
 
-def sample_columns(table: Table) -> list[str]:
-    """The columns whose names form a sequence, as t0, t1, t2 or 2020, 2021, 2022 do."""
-    numeric = [name for name in table.names if table.kinds[name] in ("number", "gap")]
-    families = pd.Series(numeric, dtype="str").str.replace(r"[-+]?\d[\d.e:/ +-]*", "#", regex=True)
-    counts = families[families.str.contains("#") & (families != "column #")].value_counts()
-    if counts.empty or counts.iloc[0] < max(3, len(numeric) / 2):
-        return []
-    return [numeric[place] for place in np.flatnonzero(families == counts.index[0])]
-
-
 def from_untimed(table: Table, options: ReadOptions, *, in_memory: bool) -> Collection:
     """A table of one series a row, with its name and class, or else of one series a column."""
     worded = [name for name in table.holding("text") if table.frame[name].count() > len(table) / 2]
     sequence = sample_columns(table) if table.headed else []
     classes = named(table.names, CLASSES)[:1] if table.headed else _class_column(table, worded)
     ids = table.chosen("id", options.id) or _id_column(table, worded, classes, sequence)
-    facts = {*ids, *classes, *named(table.names, PERIODS[:1])} | bookkeeping(table)
-    values = table.chosen("value", options.value) or [
-        name for name in table.holding("number", "gap") if name not in facts
-    ]
-    while values and not options.value and table.frame[values[-1]].isna().all():
-        values.pop()  # What trailing delimiters leave.
+    unused = {*ids, *bookkeeping(table)}
+    chosen = table.chosen("value", options.value)
+    numeric = [name for name in table.holding("number", "gap") if name not in unused]
+    while numeric and _is_filler(table, numeric[-1]):
+        numeric.pop()
+    facts = {*classes, *named(table.names, PERIODS[:1])}
+    values = chosen or [name for name in numeric if name not in facts]
     if not any(table.kinds[name] == "number" for name in values):
         raise CorrsetError(f"no column holds numbers to compare. {table.listing}")
 
     layout = options.layout
     if layout in (None, "long", "single"):
-        is_ucr = bool(classes) and not table.headed
-        is_timeline = bool(sequence and INSTANT.match(sequence[0])) and not in_memory
-        is_labelled = bool(sequence and classes) and (
-            is_timeline or len(sequence) > len(table) or classes[0] == table.names[0]
+        is_named = bool(ids) and bool(options.id or _names_series(table, ids[0], values, sequence))
+        has_rows = (is_named and len(values) > 1) or _has_rows(
+            table, values, classes, sequence, in_memory=in_memory
         )
-        is_bare = not table.headed or (
-            bool(sequence) and sequence[0][0].isdigit() and not in_memory
-        )
-        if len(values) > 1 and (ids or is_ucr or is_labelled):
-            layout = "rows"
-        elif is_bare:
-            layout = "wide" if _runs_down(table.matrix(values)) else "rows"
-        else:
-            layout = "rows" if is_timeline else "wide"
+        layout = "rows" if has_rows else "wide"
     if layout == "wide":
-        return _by_column(table, values)
-    if sequence and not options.value:
-        values = [name for name in sequence if name not in facts]
+        measured = [name for name in numeric if name not in facts or not table.is_whole(name)]
+        return _by_column(table, chosen or measured)
+    if sequence and not chosen:
+        values = [name for name in sequence if name not in facts | unused]
     return _by_row(table, values, ids, classes)
+
+
+def _is_filler(table: Table, name: str) -> bool:
+    """Whether a column is only what trailing delimiters leave."""
+    return bool((is_unnamed(name) or not table.headed) and table.frame[name].isna().all())
+
+
+def _names_series(table: Table, name: str, values: list[str], sequence: list[str]) -> bool:
+    """Whether a column of labels names series, rather than the occasions of a wide table."""
+    if not table.headed or named([name], IDS):
+        return True
+    if sequence and INSTANT.match(sequence[0]):
+        return True
+    if name in table.names[: table.index_levels]:
+        return False
+    is_wide = _runs_down if is_unnamed(name) else has_sensor_columns
+    return not is_wide(table.matrix(values))
+
+
+def _has_rows(
+    table: Table, values: list[str], classes: list[str], sequence: list[str], *, in_memory: bool
+) -> bool:
+    """Whether a table without ids holds one series a row."""
+    is_timeline = bool(sequence and INSTANT.match(sequence[0])) and not in_memory
+    is_labelled = bool(sequence and classes) and (
+        is_timeline or len(sequence) > len(table) or classes[0] == table.names[0]
+    )
+    if len(values) > 1 and (is_labelled or (classes and not table.headed)):
+        return True
+    return (is_timeline or not table.headed) and not _runs_down(table.matrix(values))
 
 
 def _class_column(table: Table, worded: list[str]) -> list[str]:
@@ -122,8 +135,10 @@ def _class_column(table: Table, worded: list[str]) -> list[str]:
     numeric = table.holding("number")
     if repeated or len(numeric) < 4:
         return repeated[:1]
-    if UCR_FILE.search(table.files[0]) and not (table.numbers(numeric[0]) % 1 > 0).any():
+    if UCR_FILE.search(table.files[0]) and table.is_whole(numeric[0]):
         return numeric[:1]
+    if len(numeric) <= FEWEST_SAMPLES < len(table) / 3:
+        return []
     for edge, inner in ((numeric[0], numeric[1:4]), (numeric[-1], numeric[-4:-1])):
         column = pd.Series(table.numbers(edge))
         beside = pd.DataFrame(table.matrix(inner))
@@ -157,7 +172,8 @@ def _by_column(table: Table, values: list[str]) -> Collection:
     found = from_array(table.matrix(values), "wide", values)
     title = "Wide table without times, read in the order of its rows"
     understood = summary(title, table, {"value": values})
-    return replace(found, understood=understood).noting(*table.notes, table.gaps_note(values))
+    found = replace(found, understood=understood, side_by_side=True)
+    return found.noting(*table.notes, table.gaps_note(values))
 
 
 def _by_row(table: Table, values: list[str], ids: list[str], classes: list[str]) -> Collection:

@@ -69,12 +69,8 @@ def test_late_starts_are_never_filled(saved, with_times, overlap):
     prepared = prepare(data)
     left_out = {name for note in prepared.notes for name in note.ids}
     assert np.isnan(prepared.rows[2]).all()
-    if with_times:
-        assert (prepared.rows[:2] == a[200:]).all()
-        assert left_out == {"C"}
-    else:
-        assert np.isnan(prepared.rows[1]).all()
-        assert left_out == {"B", "C"}
+    assert (prepared.rows[:2] == a[200:]).all()
+    assert left_out == {"C"}
 
 
 def test_julian_dates_two_minutes_apart_stay_distinct(saved):

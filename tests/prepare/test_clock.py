@@ -103,7 +103,7 @@ def test_prices_become_log_returns_over_weekends_but_not_over_a_pause():
     prepared = prepare(replace(as_collection(table), quantity="price"))
     assert prepared.preparation.description.startswith("log returns")
     assert prepared.rows == pytest.approx(np.delete(returns, [0, 100], axis=0).T)
-    assert "1 log returns across long gaps" in naive.notes(prepared)
+    assert "1 log return across long gaps" in naive.notes(prepared)
 
 
 def test_light_curves_can_be_compared_on_clock_time():

@@ -1,3 +1,5 @@
+import bz2
+import lzma
 import shutil
 
 import numpy as np
@@ -18,6 +20,34 @@ def test_npy_is_mapped_not_read(tmp_path):
     rows = read(tmp_path / "a.npy").rows
     assert isinstance(rows, np.memmap)
     np.testing.assert_array_equal(rows, ROWS)
+
+
+@pytest.mark.parametrize(("suffix", "module"), [("bz2", bz2), ("xz", lzma)])
+def test_compressed_text(write, suffix, module):
+    path = write(module.compress(b"time,a,b\n1,1.5,3\n2,2,4\n"), f"log.csv.{suffix}")
+    assert naive.values(read(path)) == {"a": [1.5, 2], "b": [3, 4]}
+
+
+def test_an_open_document_sheet(tmp_path):
+    pytest.importorskip("odf")
+    days = pd.date_range("2024-02-13 10:00", periods=8, name="Zeit")
+    pd.DataFrame(ROWS.T, days, ["Tür °C", "b", "c"]).to_excel(tmp_path / "a.ods")
+    found = read(tmp_path / "a.ods")
+    assert naive.field(found, "times")["Tür °C"] == naive.seconds(*days)
+    np.testing.assert_allclose(list(naive.values(found).values()), ROWS)
+
+
+def test_an_old_excel_sheet(tmp_path):
+    xlwt = pytest.importorskip("xlwt")
+    book, days = xlwt.Workbook(), pd.date_range("2024-02-13 10:00", periods=8)
+    sheet, as_date = book.add_sheet("log"), xlwt.easyxf(num_format_str="yyyy-mm-dd hh:mm")
+    for row, cells in enumerate([["Zeit", "Tür °C", "b", "c"], *zip(days, *ROWS, strict=True)]):
+        for column, cell in enumerate(cells):
+            sheet.write(row, column, cell, xlwt.Style.default_style if column else as_date)
+    book.save(tmp_path / "a.xls")
+    found = read(tmp_path / "a.xls")
+    assert naive.field(found, "times")["Tür °C"] == naive.seconds(*days)
+    np.testing.assert_array_equal(list(naive.values(found).values()), ROWS)
 
 
 def test_npz_with_ids_and_classes(tmp_path):
@@ -161,6 +191,6 @@ def test_inspect_reports_what_was_understood_and_dropped(write, capsys):
         "2 series",
         "to 2024-01-05",
         "2 readings that repeat",
-        "1 cells that are not numbers",
+        "1 cell that is not a number",
     ):
         assert fact in report

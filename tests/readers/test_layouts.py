@@ -105,7 +105,7 @@ def test_ids_stay_text(write, layout):
 def test_repeated_and_disordered_readings_are_merged_and_counted(write):
     found = read(write("time,value\n2,3\n0,1\n1,2\n1,4\n"))
     assert naive.values(found) == {"data": [1, 3, 3]}
-    assert "1 readings that repeat a time in their series were merged into the mean" in naive.notes(
+    assert "1 reading that repeats a time in its series was merged into the mean" in naive.notes(
         found
     )
     assert "sorted" in naive.notes(found)

@@ -132,7 +132,7 @@ def test_a_catalogue_is_joined_by_id(write):
     )
     assert found.metadata["period"].tolist()[:2] == [0.5, 2.5]
     assert found.metadata["class"].tolist()[:2] == ["RRab", "EB"]
-    assert "1 series are not in the catalogue: x" in naive.notes(found)
+    assert "1 series is not in the catalogue: x" in naive.notes(found)
     with pytest.raises(CorrsetError, match=r"^other\.csv: no column holds the ids"):
         read(stars, catalog=write("id,period\nq,1.5\nr,2.5\n", "other.csv"))
 

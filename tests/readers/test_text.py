@@ -73,18 +73,23 @@ def test_a_table_saved_another_way_reads_the_same(write, monkeypatch, how, mappe
         ("Küche °C", "cp1252"),
         ("T °C", "cp1252"),
         ("Café", "cp1252"),
-        ("室内の温度", "cp932"),
+        ("Größe (µg/m³)", "cp1252"),
+        ("Außentemperatur °C", "utf-16"),
+        ("Δp ≥ 5 °C", "utf-8"),
         ("温度", "utf-8"),
-        ("температура", "cp1251"),
+        ("температура", "utf-8"),
     ],
 )
 def test_names_survive_their_encoding(write, name, encoding):
     assert read(write(CLEAN.replace(",a", f",{name}").encode(encoding))).ids[0] == name
 
 
-def test_an_encoding_can_be_named(write):
-    path = write(CLEAN.replace(",a", ",Łódź").encode("cp1250"))
-    assert read(path, encoding="cp1250").ids[0] == "Łódź"
+@pytest.mark.parametrize(
+    ("name", "encoding"), [("Łódź", "cp1250"), ("室内の温度", "cp932"), ("температура", "cp1251")]
+)
+def test_an_encoding_can_be_named(write, name, encoding):
+    path = write(CLEAN.replace(",a", f",{name}").encode(encoding))
+    assert read(path, encoding=encoding).ids[0] == name
 
 
 def test_a_header_cell_may_be_wrapped(write):
