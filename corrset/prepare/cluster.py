@@ -26,9 +26,9 @@ from corrset.prepare.photometry import BandChoice
 from corrset.prepare.rows import finish, is_folded
 from corrset.progress import Progress, silent
 from corrset.readers import prepared as prepared_file
-from corrset.readers.combine import added_up
 from corrset.readers.options import ReadOptions
 from corrset.readers.read import add_catalog
+from corrset.readers.series.combine import added_up
 
 STARS_A_PART = 2_000
 CONNECT_SECONDS = 10.0

@@ -16,15 +16,15 @@ from corrset import limits
 from corrset.collection import Array, Collection, Quantity
 from corrset.errors import CorrsetError
 from corrset.prepare.photometry import band_counts
-from corrset.readers.combine import combine
 from corrset.readers.failures import reading
-from corrset.readers.formats import load
-from corrset.readers.layout import interpret
+from corrset.readers.files.formats import load
+from corrset.readers.files.sources import Source, files_in, is_catalog_name
 from corrset.readers.options import ReadOptions
 from corrset.readers.prepared import replacing
-from corrset.readers.sources import Source, files_in, is_catalog_name
-from corrset.readers.table import Table
-from corrset.readers.timed import Points
+from corrset.readers.series.combine import combine
+from corrset.readers.series.layout import interpret
+from corrset.readers.series.timed import Points
+from corrset.readers.tables.table import Table
 
 SPILLED_GROUP_READINGS = 100_000
 

@@ -11,8 +11,8 @@ from corrset.collection import Array, Collection
 from corrset.errors import CorrsetError
 from corrset.readers.failures import reading
 from corrset.readers.options import ReadOptions
-from corrset.readers.table import Table
-from corrset.readers.times import read_times
+from corrset.readers.tables.table import Table
+from corrset.readers.tables.times import read_times
 
 LATEST = 3e10  # seconds; about the year 2900
 

@@ -9,12 +9,12 @@ import pandas as pd
 
 from corrset import limits
 from corrset.collection import Array, Collection
-from corrset.readers.combine import combine
 from corrset.readers.failures import reading
-from corrset.readers.layout import interpret
 from corrset.readers.options import ReadOptions
-from corrset.readers.table import Table
-from corrset.readers.untimed import from_array
+from corrset.readers.series.combine import combine
+from corrset.readers.series.layout import interpret
+from corrset.readers.series.untimed import from_array
+from corrset.readers.tables.table import Table
 
 
 def as_collection(data: Any, **options: Any) -> Collection:

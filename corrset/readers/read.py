@@ -14,16 +14,16 @@ import pandas as pd
 
 from corrset.collection import Collection, Note
 from corrset.errors import CorrsetError, LimitError
-from corrset.readers.catalog import is_catalog, join_catalog
-from corrset.readers.combine import combine, kind_of_part
+from corrset.readers.delimited.tabulate import tabulate
+from corrset.readers.delimited.text import Text
 from corrset.readers.failures import reading
-from corrset.readers.formats import Content, load
-from corrset.readers.layout import Part, interpret
+from corrset.readers.files.formats import Content, load
+from corrset.readers.files.sources import DATA_SUFFIXES, Source, Unpacker, is_catalog_name
 from corrset.readers.options import ReadOptions
-from corrset.readers.sources import DATA_SUFFIXES, Source, Unpacker, is_catalog_name
-from corrset.readers.table import Table, listed
-from corrset.readers.tabulate import tabulate
-from corrset.readers.text import Text
+from corrset.readers.series.catalog import is_catalog, join_catalog
+from corrset.readers.series.combine import combine, kind_of_part
+from corrset.readers.series.layout import Part, interpret
+from corrset.readers.tables.table import Table, listed
 
 PathLike = str | os.PathLike[str]
 

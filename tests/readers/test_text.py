@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from corrset import CorrsetError, read
-from corrset.readers import tabulate, text
+from corrset.readers.delimited import tabulate, text
 from tests.readers import naive
 
 CLEAN = (

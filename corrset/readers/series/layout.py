@@ -7,15 +7,15 @@ import pandas as pd
 
 from corrset.collection import Collection
 from corrset.errors import CorrsetError
-from corrset.readers.cells import kind_of_cell
-from corrset.readers.conventions import IDS, VALUES, named
-from corrset.readers.guess_stars import first_triple
-from corrset.readers.guess_time import time_columns
-from corrset.readers.guess_values import find_roles
+from corrset.readers.guess.stars import first_triple
+from corrset.readers.guess.time import time_columns
+from corrset.readers.guess.values import find_roles
 from corrset.readers.options import ReadOptions
-from corrset.readers.table import Table, numbered
-from corrset.readers.timed import Points, from_timed
-from corrset.readers.untimed import from_untimed
+from corrset.readers.series.timed import Points, from_timed
+from corrset.readers.series.untimed import from_untimed
+from corrset.readers.tables.cells import kind_of_cell
+from corrset.readers.tables.conventions import IDS, VALUES, named
+from corrset.readers.tables.table import Table, numbered
 
 Part = Points | Collection
 

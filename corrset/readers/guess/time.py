@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from corrset.collection import Array
-from corrset.readers import conventions as names
-from corrset.readers.conventions import key, named
+from corrset.readers.guess.roles import bookkeeping, repeats, sample_columns
 from corrset.readers.options import ReadOptions
-from corrset.readers.roles import bookkeeping, repeats, sample_columns
-from corrset.readers.table import ROWS_SAMPLED, Table
-from corrset.readers.times import SECONDS_IN, is_unix_time
+from corrset.readers.tables import conventions as names
+from corrset.readers.tables.conventions import key, named
+from corrset.readers.tables.table import ROWS_SAMPLED, Table
+from corrset.readers.tables.times import SECONDS_IN, is_unix_time
 
 NO_TIME = "none"
 FEWEST_EVEN_STEPS = 20

@@ -12,10 +12,10 @@ from pandas.tseries.api import guess_datetime_format
 
 from corrset.collection import Array, Clock
 from corrset.errors import CorrsetError
-from corrset.readers.cells import kind_of_column, texts
-from corrset.readers.conventions import key
 from corrset.readers.options import ReadOptions
-from corrset.readers.table import Table
+from corrset.readers.tables.cells import kind_of_column, texts
+from corrset.readers.tables.conventions import key
+from corrset.readers.tables.table import Table
 
 DAY, HOUR = 86_400.0, 3_600.0
 UNIX_SECONDS = (3e8, 4.2e9)  # 1979 to 2103; milliseconds and finer units are 1,000 times apart

@@ -17,11 +17,11 @@ import pyarrow.compute as pc
 from corrset import limits
 from corrset.collection import Array
 from corrset.errors import CorrsetError
-from corrset.readers.cells import GAPS
-from corrset.readers.conventions import CLASSES, IDS, key
+from corrset.readers.delimited.text import WHITESPACE, Text
 from corrset.readers.options import ReadOptions
-from corrset.readers.table import Table, distinct_names
-from corrset.readers.text import WHITESPACE, Text
+from corrset.readers.tables.cells import GAPS
+from corrset.readers.tables.conventions import CLASSES, IDS, key
+from corrset.readers.tables.table import Table, distinct_names
 
 Result = TypeVar("Result")
 

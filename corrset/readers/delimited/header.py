@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from itertools import pairwise, zip_longest
 from statistics import median_low
 
-from corrset.readers.cells import Kind, kind_of_cell
-from corrset.readers.conventions import CLASSES, IDS, TIMES, key
+from corrset.readers.tables.cells import Kind, kind_of_cell
+from corrset.readers.tables.conventions import CLASSES, IDS, TIMES, key
 
 Row = list[str]
 

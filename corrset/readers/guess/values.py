@@ -4,13 +4,13 @@ import re
 from dataclasses import replace
 
 from corrset.errors import CorrsetError
-from corrset.readers import conventions as names
-from corrset.readers.conventions import key, named
-from corrset.readers.guess_ids import id_columns
-from corrset.readers.guess_stars import photometry_roles
+from corrset.readers.guess.ids import id_columns
+from corrset.readers.guess.roles import Roles, bookkeeping
+from corrset.readers.guess.stars import photometry_roles
 from corrset.readers.options import ReadOptions
-from corrset.readers.roles import Roles, bookkeeping
-from corrset.readers.table import Table, is_unnamed
+from corrset.readers.tables import conventions as names
+from corrset.readers.tables.conventions import key, named
+from corrset.readers.tables.table import Table, is_unnamed
 
 CLOSE = r"(?i)^(?:(.+?)[/._ ])??((?:adj[._ ]?)?close)(?:[/._ ](.+))?$"
 

@@ -7,11 +7,11 @@ from typing import Any
 
 from corrset.collection import Collection, Note
 from corrset.errors import CorrsetError
-from corrset.readers.collect import collect
-from corrset.readers.layout import Part
 from corrset.readers.options import ReadOptions
-from corrset.readers.timed import Points
-from corrset.readers.untimed import stack
+from corrset.readers.series.collect import collect
+from corrset.readers.series.layout import Part
+from corrset.readers.series.timed import Points
+from corrset.readers.series.untimed import stack
 
 CLOCKS = {"number": "numbers for times", "datetime": "dates", "days": "light curves"}
 

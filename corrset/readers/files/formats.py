@@ -13,12 +13,12 @@ import pandas as pd
 from corrset import limits
 from corrset.collection import Collection, Note
 from corrset.errors import CorrsetError
-from corrset.readers import arrays, ucr
-from corrset.readers.conventions import STAR_IDS, named
+from corrset.readers.delimited.text import Text, read_utf8, scan
+from corrset.readers.files import arrays, ucr
+from corrset.readers.files.sources import Source, check_zip
 from corrset.readers.options import ReadOptions
-from corrset.readers.sources import Source, check_zip
-from corrset.readers.table import Table, listed
-from corrset.readers.text import Text, read_utf8, scan
+from corrset.readers.tables.conventions import STAR_IDS, named
+from corrset.readers.tables.table import Table, listed
 
 Content = Text | Table | Collection
 

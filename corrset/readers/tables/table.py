@@ -13,8 +13,8 @@ import pyarrow as pa
 from corrset import limits
 from corrset.collection import Array, Note
 from corrset.errors import CorrsetError
-from corrset.readers import cells
-from corrset.readers.conventions import key
+from corrset.readers.tables import cells
+from corrset.readers.tables.conventions import key
 
 NAMES_LISTED = 20
 ROWS_SAMPLED = 200_000

@@ -4,12 +4,12 @@ import re
 
 import pandas as pd
 
-from corrset.readers import conventions as names
-from corrset.readers.conventions import key, named
+from corrset.readers.guess.roles import MAGNITUDE_RANGE, Roles, bookkeeping
 from corrset.readers.options import ReadOptions
-from corrset.readers.roles import MAGNITUDE_RANGE, Roles, bookkeeping
-from corrset.readers.table import ROWS_SAMPLED, Table
-from corrset.readers.times import is_unix_time
+from corrset.readers.tables import conventions as names
+from corrset.readers.tables.conventions import key, named
+from corrset.readers.tables.table import ROWS_SAMPLED, Table
+from corrset.readers.tables.times import is_unix_time
 
 MOST_BANDS = 12
 BAND_MAGNITUDE = r"[a-z]{1,2}_?mag|mag_?[a-z]{1,2}"

@@ -8,12 +8,12 @@ import pandas as pd
 
 from corrset.collection import Array, Collection
 from corrset.errors import CorrsetError
-from corrset.readers.cells import labels
-from corrset.readers.conventions import CLASSES, IDS, named
+from corrset.readers.files.sources import Source, check_zip
 from corrset.readers.options import ReadOptions
-from corrset.readers.sources import Source, check_zip
-from corrset.readers.table import Table, listed
-from corrset.readers.untimed import from_array, has_sensor_columns
+from corrset.readers.series.untimed import from_array, has_sensor_columns
+from corrset.readers.tables.cells import labels
+from corrset.readers.tables.conventions import CLASSES, IDS, named
+from corrset.readers.tables.table import Table, listed
 
 
 def read_npy(source: Source, options: ReadOptions) -> Collection | Table:

@@ -7,9 +7,9 @@ from itertools import takewhile
 import numpy as np
 import pandas as pd
 
-from corrset.readers import conventions as names
-from corrset.readers.conventions import key, named
-from corrset.readers.table import ROWS_SAMPLED, Table, is_unnamed, listed
+from corrset.readers.tables import conventions as names
+from corrset.readers.tables.conventions import key, named
+from corrset.readers.tables.table import ROWS_SAMPLED, Table, is_unnamed, listed
 
 MAGNITUDE_RANGE = (-2, 29.9)
 

@@ -11,8 +11,8 @@ import pyarrow.compute as pc
 from corrset import limits
 from corrset.collection import Array, Collection
 from corrset.errors import CorrsetError
-from corrset.readers.table import Table
-from corrset.readers.untimed import class_labels, from_array
+from corrset.readers.series.untimed import class_labels, from_array
+from corrset.readers.tables.table import Table
 
 
 def read_cases(text: str, file: str) -> Collection | Table:

@@ -7,13 +7,13 @@ import pandas as pd
 
 from corrset.collection import Array, Clock, Note
 from corrset.errors import CorrsetError
-from corrset.readers import conventions
-from corrset.readers.cells import labels
-from corrset.readers.conventions import key, named
+from corrset.readers.guess.roles import MAGNITUDE_RANGE, Roles, describe_roles
 from corrset.readers.options import ReadOptions
-from corrset.readers.roles import MAGNITUDE_RANGE, Roles, describe_roles
-from corrset.readers.table import Table
-from corrset.readers.times import read_times
+from corrset.readers.tables import conventions
+from corrset.readers.tables.cells import labels
+from corrset.readers.tables.conventions import key, named
+from corrset.readers.tables.table import Table
+from corrset.readers.tables.times import read_times
 
 MAGNITUDES_PER_E_FOLD = 2.5 / np.log(10)
 PLACEHOLDER_ERROR = 9.9

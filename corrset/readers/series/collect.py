@@ -11,7 +11,7 @@ from pandas.api.types import union_categoricals
 from corrset import limits
 from corrset.collection import Array, Collection, Note, Quantity, Readings
 from corrset.errors import CorrsetError
-from corrset.readers.timed import MAGNITUDES_PER_E_FOLD, Points
+from corrset.readers.series.timed import MAGNITUDES_PER_E_FOLD, Points
 
 # Files continue one another when their spans of time overlap by less than this share.
 CONTINUING_OVERLAP = 0.1

@@ -6,12 +6,12 @@ import pandas as pd
 
 from corrset.collection import Collection, Note
 from corrset.errors import CorrsetError
-from corrset.readers import conventions
-from corrset.readers.cells import labels
-from corrset.readers.conventions import named
-from corrset.readers.roles import sample_columns
-from corrset.readers.table import Table, listed, numbered
-from corrset.readers.untimed import class_labels
+from corrset.readers.guess.roles import sample_columns
+from corrset.readers.series.untimed import class_labels
+from corrset.readers.tables import conventions
+from corrset.readers.tables.cells import labels
+from corrset.readers.tables.conventions import named
+from corrset.readers.tables.table import Table, listed, numbered
 
 
 def is_catalog(table: Table) -> bool:

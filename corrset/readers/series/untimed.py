@@ -10,11 +10,11 @@ import pandas as pd
 from corrset import limits
 from corrset.collection import Array, Collection, Note
 from corrset.errors import CorrsetError
-from corrset.readers.cells import labels
-from corrset.readers.conventions import CLASSES, IDS, PERIODS, TIMES, named
+from corrset.readers.guess.roles import bookkeeping, sample_columns, summary
 from corrset.readers.options import ReadOptions
-from corrset.readers.roles import bookkeeping, sample_columns, summary
-from corrset.readers.table import Table, is_unnamed, numbered
+from corrset.readers.tables.cells import labels
+from corrset.readers.tables.conventions import CLASSES, IDS, PERIODS, TIMES, named
+from corrset.readers.tables.table import Table, is_unnamed, numbered
 
 SAMPLED_ROWS, SAMPLED_COLUMNS = 1_000, 100
 FEWEST_SAMPLES = 10

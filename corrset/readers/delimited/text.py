@@ -15,8 +15,8 @@ import numpy as np
 
 from corrset.collection import Note
 from corrset.errors import CorrsetError
-from corrset.readers.cells import kind_of_cell
-from corrset.readers.header import ROWS_SAMPLED, TOTALS, find_header
+from corrset.readers.delimited.header import ROWS_SAMPLED, TOTALS, find_header
+from corrset.readers.tables.cells import kind_of_cell
 
 WHITESPACE = " "
 DELIMITERS = ("\t", ";", "|", ",", WHITESPACE)

@@ -2,11 +2,11 @@
 
 import pandas as pd
 
-from corrset.readers import conventions as names
-from corrset.readers.conventions import key, named
+from corrset.readers.guess.roles import Roles, repeats
 from corrset.readers.options import ReadOptions
-from corrset.readers.roles import Roles, repeats
-from corrset.readers.table import ROWS_SAMPLED, Table
+from corrset.readers.tables import conventions as names
+from corrset.readers.tables.conventions import key, named
+from corrset.readers.tables.table import ROWS_SAMPLED, Table
 
 
 def id_columns(table: Table, roles: Roles, options: ReadOptions) -> list[str]:

@@ -1,0 +1,1 @@
+"""Folders, archives and binary formats as text, tables or rows."""

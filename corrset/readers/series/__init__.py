@@ -1,0 +1,1 @@
+"""Tables with their roles as series, and those of all files as one Collection."""

@@ -1,0 +1,1 @@
+"""A Table, what its cells and times mean, and what its columns are usually called."""
