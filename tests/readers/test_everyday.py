@@ -49,6 +49,7 @@ INDEXES = {
     "named count": pd.RangeIndex(LENGTH, name="n"),
     "depth": pd.Index(STEPS / 2, name="depth_m"),
     "words": [f"visit {step}" for step in STEPS],
+    "falling": STEPS[::-1] / 2,
     "shuffled": np.random.default_rng(0).permutation(LENGTH),
     "two levels": pd.MultiIndex.from_product([range(4), range(60)]),
 }
@@ -85,6 +86,11 @@ def test_a_stacked_frame(opened):
     assert_clean(opened(wide(index=HOURS).stack()))
 
 
+def test_a_long_table_whose_time_has_no_telling_name(opened):
+    long = wide().rename_axis("x").reset_index().melt("x", var_name="series", value_name="y")
+    assert_clean(opened(long))
+
+
 def test_runs_that_follow_one_another_are_one_log(opened):
     assert_clean(opened(wide(index=HOURS).assign(run_id=STEPS // 60)))
 
@@ -99,6 +105,8 @@ LOGS = {
     ),
     "calendar columns": (beside(time=HOURS, month=HOURS.month, hour=HOURS.hour), HOURS),
     "day of year": (beside(year=DAYS.year, doy=DAYS.day_of_year), DAYS),
+    "abbreviated": (beside(YEAR=DAYS.year, MO=DAYS.month, DY=DAYS.day), DAYS),
+    "elapsed too": (beside(time=HOURS, elapsed=STEPS * 3600), HOURS),
     "month names": (beside(Year=MONTHS.year, Month=MONTHS.strftime("%b")), MONTHS),
     "compact months": (beside(Date=MONTHS.strftime("%Y%m")), MONTHS),
     "statistical months": (beside(TIME=MONTHS.strftime("%YM%m")), MONTHS),
@@ -128,6 +136,34 @@ def test_times_as_loggers_and_statistics_offices_write_them(write, log):
 
 def test_an_hour_that_comes_round_is_not_the_time(write):
     assert_clean(corrset.read(write(beside(hour=HOURS.hour))))
+
+
+def test_respondents_numbers_are_not_a_series(write):
+    assert_clean(corrset.read(write(beside(respondent_id=1000 + STEPS))))
+
+
+def test_a_heart_rate_beside_a_date_is_not_an_hour(write):
+    names = [*"abcde", "hr"]
+    table = wide(names).assign(year=MONTHS.year, month=MONTHS.month)
+    assert_clean(corrset.read(write(table.to_csv(index=False))), names)
+
+
+def test_a_long_header_of_numbers_above_dates(write):
+    frame = pd.DataFrame(np.tile(CLEAN[:8], 100), HOURS[:8])
+    assert naive.values(corrset.read(write(frame.to_csv()))) == frame.add_prefix("").to_dict("list")
+
+
+@pytest.mark.parametrize(
+    ("ids", "samples"),
+    [
+        (pd.Index(range(10, 16), name="gene_id"), STEPS),
+        (pd.Index(NAMES, name="Sample"), 400 + 2 * STEPS),
+        (pd.Index(NAMES), [f"V{step}" for step in STEPS]),
+    ],
+    ids=["numbered", "wavelengths", "words"],
+)
+def test_named_rows_under_a_sequence_are_the_series(opened, ids, samples):
+    assert_clean(opened(pd.DataFrame(CLEAN.T, ids, samples)), ids)
 
 
 def test_a_narrow_matrix_keeps_a_first_column_of_small_counts(write):

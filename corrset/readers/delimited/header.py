@@ -101,11 +101,12 @@ def _is_axis(row: Row, following: Row) -> bool:
     """Whether a row of numbers names the columns, as 0, 1, 2 or 2020, 2021, 2022 do."""
     numbers = [cell for cell in row[:COLUMNS_SAMPLED] if kind_of_cell(cell) == "number"]
     if row[0] == "" and _has_date(following):
-        return len(row) == len(following) and (all(row[1:]) or row[1:] == ["", "0"])
+        return any(row)
     if row[0] == "" and following[0] == "0" and len(row) > 2:  # pandas' index, under no name.
-        return all(map(str.isdecimal, row[1:]))
+        return all(map(str.isdecimal, row[1:COLUMNS_SAMPLED]))
     if key(row[0]) in KNOWN_NAMES and len(numbers) > 1:
-        return key(following[0]) not in KNOWN_NAMES and _counts_up(row[-2:])
+        is_axis = _counts_up(row[-2:]) or (len(numbers) > 5 and _rises(numbers))
+        return key(following[0]) not in KNOWN_NAMES and is_axis
     if not _counts_up(numbers) or _counts_up(following[-3:]):
         return False
     if int(numbers[0]) in YEARS:
@@ -113,6 +114,11 @@ def _is_axis(row: Row, following: Row) -> bool:
     # A few small whole numbers above other whole numbers may as well be data.
     stands_out = len(numbers) > 5 or row[0] == "" or not all(map(str.isdecimal, following[1:]))
     return numbers[0] in ("0", "1") and (len(numbers) > 2 or row[0] == "") and stands_out
+
+
+def _rises(cells: Row) -> bool:
+    plain = all(re.fullmatch(r"\d+(\.\d+)?", cell) for cell in cells)
+    return plain and all(float(before) < float(after) for before, after in pairwise(cells))
 
 
 def _counts_up(cells: Row) -> bool:

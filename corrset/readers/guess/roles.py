@@ -44,9 +44,14 @@ def repeats(column: pd.Series) -> bool:
 def bookkeeping(table: Table) -> set[str]:
     """Numeric columns that are no series: labels, row numbers, and further spellings of time."""
     numeric = table.holding("number", "gap")
-    labels = named(numeric, (*names.ANNOTATIONS, *names.DATE_PARTS, "id", "run_id", "batch_id"))
-    labels += takewhile(is_unnamed, table.names[:-1])  # How pandas writes its index.
-    found = {name for name in labels if table.kinds[name] != "number" or table.is_whole(name)}
+    labels = named(numeric, (*names.ANNOTATIONS, *names.DATE_PARTS, "id"))
+    labels += [name for name in numeric[:50] if key(name).endswith("_id")]
+    found = {name for name in labels if table.is_whole(name)}
+    # How pandas writes its index.
+    for name in takewhile(is_unnamed, table.names[:-1]):
+        if table.kinds[name] != "number" or table.is_whole(name) or table.runs_forward(name):
+            found.add(name)
+    found |= {name for name in named(numeric, names.ELAPSED) if table.runs_forward(name)}
     found |= {*table.names[: table.index_levels]}
     found |= {
         name for name in named(table.names, names.TIME_WORDS) if not _is_duration(table, name)

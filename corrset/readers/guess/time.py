@@ -1,6 +1,7 @@
 """Which columns hold a table's times."""
 
 import re
+from itertools import takewhile
 
 import numpy as np
 import pandas as pd
@@ -61,12 +62,20 @@ def time_columns(table: Table, options: ReadOptions, *, in_memory: bool) -> list
 
 def _date_parts(table: Table) -> list[str]:
     """A year's column and those that divide it: month and day, or quarter, week or day of year."""
-    parts = {key(name): name for name in reversed(named(table.names, names.DATE_PARTS))}
+    parts: dict[str, str] = {}
+    for name in table.names[:50]:
+        # An abbreviation counts only in the run of columns that spell the date.
+        if key(name) in names.DATE_PARTS or name in takewhile(_is_date_part, table.names):
+            parts.setdefault(names.date_part(name), name)
     within = next((part for part in ("month", "doy", "week", "quarter") if part in parts), None)
     if not within or "year" not in parts or table.kinds[parts["year"]] != "number":
         return []
-    finer = named(table.holding("number"), [*["day"] * (within == "month"), *SECONDS_IN])
-    return [parts["year"], parts[within], *finer]
+    finer = [parts[part] for part in (*["day"] * (within == "month"), *SECONDS_IN) if part in parts]
+    return [parts["year"], parts[within], *(n for n in finer if table.kinds[n] == "number")]
+
+
+def _is_date_part(name: str) -> bool:
+    return names.date_part(name) in names.DATE_PARTS
 
 
 def _comes_round(table: Table, name: str) -> bool:
@@ -84,7 +93,7 @@ def _is_code(table: Table, name: str) -> bool:
 def _is_axis(table: Table) -> bool:
     """Whether the first column rises throughout, and is not called an id."""
     first = table.names[0]
-    if table.kinds[first] != "number" or named([first], names.IDS) or key(first).endswith("_id"):
+    if table.kinds[first] != "number" or names.is_id(first):
         return False
     return bool((np.diff(table.numbers(first)) >= 0).all())
 

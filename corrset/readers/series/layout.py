@@ -7,12 +7,13 @@ import pandas as pd
 
 from corrset.collection import Collection
 from corrset.errors import CorrsetError
+from corrset.readers.guess.roles import sample_columns
 from corrset.readers.guess.stars import first_triple
 from corrset.readers.guess.time import time_columns
 from corrset.readers.guess.values import find_roles
 from corrset.readers.options import ReadOptions
 from corrset.readers.series.timed import Points, from_timed
-from corrset.readers.series.untimed import from_untimed
+from corrset.readers.series.untimed import FEWEST_SAMPLES, from_untimed
 from corrset.readers.tables.cells import kind_of_cell
 from corrset.readers.tables.conventions import IDS, VALUES, named
 from corrset.readers.tables.table import Table, numbered
@@ -33,8 +34,11 @@ def interpret(table: Table, options: ReadOptions, *, in_memory: bool = False) ->
         return interpret(_turned(table, dates, options), replace(options, layout="wide", id=None))
     if options.layout in (None, "long") and (ids := _stacked_ids(table, options)):
         steps = table.frame.groupby(ids, dropna=False).cumcount()
-        counted = replace(table, frame=table.frame.assign(**{"order of rows": steps}))
-        return interpret(counted, replace(options, time="order of rows", id=",".join(ids)))
+        axis = None if options.time else _shared_axis(table, steps)
+        if axis is None:
+            axis = "order of rows"
+            table = replace(table, frame=table.frame.assign(**{axis: steps}))
+        return interpret(table, replace(options, time=axis, id=",".join(ids)))
     parts = [table] if len(table.files) == 1 else table.by_file()
     return [
         replace(from_untimed(part, options, in_memory=in_memory), name=part.files[0])
@@ -46,8 +50,19 @@ def interpret(table: Table, options: ReadOptions, *, in_memory: bool = False) ->
 def _stacked_ids(table: Table, options: ReadOptions) -> list[str]:
     """The id column of a long table that has no times."""
     ids = table.chosen("id", options.id) or named(table.names, IDS)[:1]
-    is_narrow = len(table.names) <= 3 or named(table.names, VALUES) or options.layout == "long"
+    is_narrow = len(table.names) < FEWEST_SAMPLES and not sample_columns(table)
+    is_narrow = is_narrow or bool(named(table.names, VALUES)) or options.layout == "long"
     return ids if ids and is_narrow and table.frame.duplicated(ids).mean() >= 0.5 else []
+
+
+def _shared_axis(table: Table, steps: pd.Series) -> str | None:
+    """A rising column that every series of a long table repeats, such as the x of x, series, y."""
+    numeric = table.holding("number")
+    for name in numeric[:-1][:3] if steps.duplicated().any() else []:
+        by_step = pd.Series(table.numbers(name)).groupby(steps)
+        if (by_step.min() == by_step.max()).all() and (np.diff(by_step.min()) > 0).all():
+            return name
+    return None
 
 
 def _turned(table: Table, dates: list[str], options: ReadOptions) -> Table:

@@ -13,7 +13,7 @@ from corrset.errors import CorrsetError
 from corrset.readers.guess.roles import bookkeeping, sample_columns, summary
 from corrset.readers.options import ReadOptions
 from corrset.readers.tables.cells import labels
-from corrset.readers.tables.conventions import CLASSES, IDS, PERIODS, TIMES, named
+from corrset.readers.tables.conventions import CLASSES, IDS, PERIODS, TIMES, is_id, named
 from corrset.readers.tables.table import Table, is_unnamed, numbered
 
 SAMPLED_ROWS, SAMPLED_COLUMNS = 1_000, 100
@@ -108,9 +108,12 @@ def _names_series(table: Table, name: str, values: list[str], sequence: list[str
     """Whether a column of labels names series, rather than the occasions of a wide table."""
     if not table.headed or named([name], IDS):
         return True
-    if sequence and INSTANT.match(sequence[0]):
+    is_index = name in table.names[: table.index_levels]
+    if (is_index or is_unnamed(name)) and len(values) < FEWEST_SAMPLES < len(table) / 3:
+        return False
+    if sequence and (INSTANT.match(sequence[0]) or len(sequence) > len(table)):
         return True
-    if name in table.names[: table.index_levels]:
+    if is_index:
         return False
     is_wide = _runs_down if is_unnamed(name) else has_sensor_columns
     return not is_wide(table.matrix(values))
@@ -159,13 +162,16 @@ def _id_column(
     table: Table, worded: list[str], classes: list[str], sequence: list[str]
 ) -> list[str]:
     called = [name for name in named(table.names, IDS) if sequence or name in worded]
+    if sequence and INSTANT.match(sequence[0]):
+        called += filter(is_id, table.names[:3])
     nearly_unique = [
         name
         for name in worded
         if name not in classes and table.frame[name].nunique() > 0.9 * len(table)
     ]
     first = [name for name in nearly_unique if sequence or name == table.names[0]][:1]
-    return called[:1] or ([] if named(first, TIMES) else first)
+    names_times = named(first, TIMES) and not (sequence and named(first, ["sample"]))
+    return called[:1] or ([] if names_times else first)
 
 
 def _by_column(table: Table, values: list[str]) -> Collection:

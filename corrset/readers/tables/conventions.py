@@ -45,6 +45,9 @@ ANNOTATIONS = _names(
 )
 ROW_NUMBERS = ("", *_names("unnamed_0 unnamed_0_1 no nr record scan row idx obs"))
 DATE_PARTS = _names("year quarter month week day doy hour minute second")
+# These abbreviate parts of a date only beside a year: alone, "hr" is a heart rate.
+SHORT_DATE_PARTS = {"yr": "year", "mo": "month", "dy": "day", "hr": "hour", "mn": "minute"}
+ELAPSED = _names("epoch unixtime elapsed millis")
 
 
 @lru_cache(maxsize=4096)
@@ -57,6 +60,14 @@ def named(columns: Iterable[str], wanted: Iterable[str]) -> list[str]:
     """The columns that have one of the `wanted` names, the most wanted first."""
     rank = {name: place for place, name in reversed(list(enumerate(wanted)))}
     return sorted((name for name in columns if key(name) in rank), key=lambda name: rank[key(name)])
+
+
+def date_part(name: str) -> str:
+    return SHORT_DATE_PARTS.get(key(name), key(name))
+
+
+def is_id(name: str) -> bool:
+    return key(name) in IDS or key(name).endswith("_id")
 
 
 def _any_bit(bits: int) -> Rejects:

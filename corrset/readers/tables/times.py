@@ -14,7 +14,7 @@ from corrset.collection import Array, Clock
 from corrset.errors import CorrsetError
 from corrset.readers.options import ReadOptions
 from corrset.readers.tables.cells import kind_of_column, texts
-from corrset.readers.tables.conventions import key
+from corrset.readers.tables.conventions import date_part, key
 from corrset.readers.tables.table import Table
 
 DAY, HOUR = 86_400.0, 3_600.0
@@ -72,8 +72,8 @@ def read_times(table: Table, columns: list[str], series: Array, options: ReadOpt
     """The times in one column, or in several: date and time of day, or year, month and so on."""
     column = table.frame[columns[0]]
     if len(columns) > 1 and kind_of_column(column) == "number":
-        column = _from_parts(table, {key(name): name for name in columns})
-    elif len(columns) > 1 and table.kinds[columns[1]] == "number" and key(columns[1]) in SECONDS_IN:
+        column = _from_parts(table, {date_part(name): name for name in columns})
+    elif len(columns) > 1 and table.kinds[columns[1]] == "number":
         days, _ = _parse_dates(column.astype("str"), options)
         within = sum(SECONDS_IN[key(name)] * table.numbers(name) for name in columns[1:])
         return _in_zone(days + within, np.array(False), series, options)
