@@ -1,7 +1,6 @@
 """The choices in preparation. Importing this must stay quick."""
 
 from dataclasses import dataclass, field, fields
-from math import inf
 from numbers import Integral, Real
 from typing import Any, Self
 
@@ -10,6 +9,8 @@ from corrset.errors import CorrsetError
 
 COMPARISONS = ("auto", "shape", "levels", "changes", "returns")
 SHORTEST_LENGTH = 5
+# Beyond these, periods and gaps overflow the arithmetic that uses them.
+SMALLEST, LARGEST = 1e-12, 1e12
 
 
 @dataclass(frozen=True)
@@ -77,8 +78,12 @@ class PrepareOptions:
             limits.GRID_LENGTH.check(self.length, "length")
         for name in ("max_gap", "min_period", "max_period"):
             value = getattr(self, name)
-            if value is not None and not (isinstance(value, Real) and 0 < float(value) < inf):
-                raise CorrsetError(f"{name} is {value!r}; give a number above 0.")
+            if value is not None and not (
+                isinstance(value, Real) and SMALLEST <= float(value) <= LARGEST
+            ):
+                raise CorrsetError(
+                    f"{name} is {value!r}; give a number above 0, from {SMALLEST:g} to {LARGEST:g}."
+                )
         if self.min_period and self.max_period and self.min_period >= self.max_period:
             raise CorrsetError(
                 f"min_period ({self.min_period}) must be below max_period ({self.max_period})."

@@ -138,6 +138,11 @@ def test_an_hour_that_comes_round_is_not_the_time(write):
     assert_clean(corrset.read(write(beside(hour=HOURS.hour))))
 
 
+def test_small_counts_are_a_series_even_if_called_signal(opened):
+    counts = np.random.default_rng(0).integers(0, 4, LENGTH)
+    assert list(opened(wide().assign(signal=counts)).ids) == [*NAMES, "signal"]
+
+
 def test_respondents_numbers_are_not_a_series(write):
     assert_clean(corrset.read(write(beside(respondent_id=1000 + STEPS))))
 

@@ -25,7 +25,7 @@ from corrset.readers.tables.table import Table, distinct_names
 
 Result = TypeVar("Result")
 
-BLOCK_BYTES = 1 << 20
+BLOCK_BYTES = 1 << 22
 # Up to this width every column stays text until its role is known, so that no id loses a digit.
 NARROW = 16
 FRACTION = re.compile(rb" *[-+]?\d*\.\d+([eE][-+]?\d+)?[\s,;|]")

@@ -50,9 +50,20 @@ def interpret(table: Table, options: ReadOptions, *, in_memory: bool = False) ->
 def _stacked_ids(table: Table, options: ReadOptions) -> list[str]:
     """The id column of a long table that has no times."""
     ids = table.chosen("id", options.id) or named(table.names, IDS)[:1]
+    if not ids or table.frame.duplicated(ids).mean() < 0.5:
+        return []
+    if len(table.names) <= 3 or named(table.names, VALUES) or options.layout == "long":
+        return ids
+    # Among several measurements, numbers in no order are one more, even if called "signal".
+    is_label = options.id or table.kinds[ids[0]] == "text" or _is_orderly(table.frame[ids[0]])
     is_narrow = len(table.names) < FEWEST_SAMPLES and not sample_columns(table)
-    is_narrow = is_narrow or bool(named(table.names, VALUES)) or options.layout == "long"
-    return ids if ids and is_narrow and table.frame.duplicated(ids).mean() >= 0.5 else []
+    return ids if is_label and is_narrow else []
+
+
+def _is_orderly(column: pd.Series) -> bool:
+    """Whether values come in runs, or equally often."""
+    codes = pd.factorize(column, use_na_sentinel=False)[0]
+    return bool(codes.any() and ((np.diff(codes) >= 0).all() or not np.ptp(np.bincount(codes))))
 
 
 def _shared_axis(table: Table, steps: pd.Series) -> str | None:

@@ -2,22 +2,20 @@
 
 import re
 import warnings
-from dataclasses import dataclass
-from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 from pandas.tseries.api import guess_datetime_format
 
-from corrset.collection import Array, Clock
+from corrset.collection import Array
 from corrset.errors import CorrsetError
 from corrset.readers.options import ReadOptions
 from corrset.readers.tables.cells import kind_of_column, texts
 from corrset.readers.tables.conventions import date_part, key
 from corrset.readers.tables.table import Table
+from corrset.readers.tables.zones import DAY, HOUR, Times, in_zone, to_seconds, zone_name
 
-DAY, HOUR = 86_400.0, 3_600.0
 UNIX_SECONDS = (3e8, 4.2e9)  # 1979 to 2103; milliseconds and finer units are 1,000 times apart
 SPREADSHEET_DAY_OF_1970 = 25_569
 # The numbers that are taken for a spreadsheet's days. A "timestamp" may count anything else.
@@ -52,20 +50,6 @@ ZONE_HOURS |= {
     "PDT": -7,
     "PST": -8,
 }
-# Between them, these zones repeat the hours that most clocks repeat.
-SUMMER_TIME_ZONES = (
-    "Europe/Berlin", "Europe/London", "Europe/Athens", "America/New_York",
-    "Australia/Sydney", "Pacific/Auckland",
-)  # fmt: skip
-
-
-@dataclass(frozen=True)
-class Times:
-    """One time a row, NaN where there is none."""
-
-    values: Array
-    clock: Clock
-    timezone: str | None = None
 
 
 def read_times(table: Table, columns: list[str], series: Array, options: ReadOptions) -> Times:
@@ -76,7 +60,7 @@ def read_times(table: Table, columns: list[str], series: Array, options: ReadOpt
     elif len(columns) > 1 and table.kinds[columns[1]] == "number":
         days, _ = _parse_dates(column.astype("str"), options)
         within = sum(SECONDS_IN[key(name)] * table.numbers(name) for name in columns[1:])
-        return _in_zone(days + within, np.array(False), series, options)
+        return in_zone(days + within, np.array(False), series, options)
     elif len(columns) > 1:
         dates = column.astype("str").str.removesuffix(" 00:00:00")
         column = (dates + " " + table.frame[columns[1]].astype("str")).rename(columns[0])
@@ -88,12 +72,12 @@ def read_times(table: Table, columns: list[str], series: Array, options: ReadOpt
     if column.dtype.kind == "m":
         return Times(column.dt.total_seconds().to_numpy(np.float64, na_value=np.nan), "number")
     if column.dtype.kind == "M":
-        zone = column.dt.tz and _zone_name(column.dt.tz)
-        return _in_zone(_seconds(column), np.array(zone is not None), series, options, zone)
+        zone = column.dt.tz and zone_name(column.dt.tz)
+        return in_zone(to_seconds(column), np.array(zone is not None), series, options, zone)
     column = column.astype("str")
     if column.dropna().head().str.fullmatch(TIME_OF_DAY).all():
         return Times(_times_of_day(column), "number")
-    return _in_zone(*_parse_dates(column, options), series, options)
+    return in_zone(*_parse_dates(column, options), series, options)
 
 
 def _from_parts(table: Table, columns: dict[str, str]) -> pd.Series:
@@ -135,13 +119,13 @@ def _numeric_times(values: Array, name: str, series: Array, options: ReadOptions
         spelled = pd.Series(values).where(np.isfinite(values)).astype("Int64").astype("str")
         dates = pd.to_datetime(spelled, format=COMPACT_DATES[digits], errors="coerce")
         if dates.count() == len(known):
-            return _in_zone(_seconds(dates), np.array(False), series, options)
+            return in_zone(to_seconds(dates), np.array(False), series, options)
     if low > UNIX_SECONDS[0] and is_unix_time(known):
         return Times(_unix_seconds(values), "datetime", options.timezone or "UTC")
     first, last = SPREADSHEET_DAYS.get(name.split("_")[0], (0, 0))
     if first < low and high < last:
         seconds = np.round((values - SPREADSHEET_DAY_OF_1970) * DAY, 3)
-        return _in_zone(seconds, np.array(False), series, options)
+        return in_zone(seconds, np.array(False), series, options)
     return Times(values, "number")
 
 
@@ -150,7 +134,7 @@ def _times_of_day(column: pd.Series) -> Array:
     text = column.str.replace(",", ".").str.replace(r"^(\d+:\d\d)$", r"\1:00", regex=True)
     text = text.str.replace(r"^(\d+:\d\d\.\d+)$", r"0:\1", regex=True)
     if text.str.contains("(?i)[ap]m").any():
-        seconds = _seconds(_to_datetime("1970-01-01 " + text))
+        seconds = to_seconds(_to_datetime("1970-01-01 " + text))
     else:
         seconds = pd.to_timedelta(text, errors="coerce").dt.total_seconds().to_numpy()
     if (seconds >= DAY).any() or text.str.contains("day").any():  # Elapsed time never wraps.
@@ -174,7 +158,7 @@ def _parse_dates(column: pd.Series, options: ReadOptions) -> tuple[Array, Array]
     for name in set(text.str.replace(r"^.* ", "", regex=True).unique()) & set(ZONE_HOURS):
         text = text.str.replace(f" {name}$", f"{ZONE_HOURS[name]:+03d}:00", regex=True)
     text = _year_first(text, options.date_order, str(column.name))
-    seconds = _seconds(_to_datetime(text))
+    seconds = to_seconds(_to_datetime(text))
     return np.append(seconds, np.nan)[codes], np.append(text.str.contains(OFFSET), True)[codes]
 
 
@@ -235,72 +219,3 @@ def _year_first(text: pd.Series, chosen: str | None, name: str) -> pd.Series:
         )
     rest = short.str.replace(SHORT_DATE, "", regex=True)
     return (days.map(dates.dt.strftime("%Y-%m-%d")) + rest).reindex(text.index).fillna(text)
-
-
-def _seconds(stamps: pd.Series) -> Array:
-    ticks = np.asarray(stamps.dt.tz_convert(None) if stamps.dt.tz else stamps, "datetime64[us]")
-    return np.where(np.isnat(ticks), np.nan, ticks.view(np.int64) / 1e6)
-
-
-def _zone_name(zone: object) -> str:
-    return zone.key if isinstance(zone, ZoneInfo) else "UTC"
-
-
-def _in_zone(
-    seconds: Array, stated: Array, series: Array, options: ReadOptions, zone: str | None = None
-) -> Times:
-    """Turn the times that have not `stated` their zone from local into universal time."""
-    if stated.all():
-        return Times(seconds, "datetime", options.timezone or zone or "UTC")
-    if options.timezone is None:
-        if (stated & np.isfinite(seconds)).any() and (~stated & np.isfinite(seconds)).any():
-            raise CorrsetError(
-                "only some times state their zone. Give the others' with --timezone."
-            )
-        _refuse_repeated_hour(seconds, series)
-        return Times(seconds, "datetime", "UTC" if (stated & np.isfinite(seconds)).any() else None)
-    summer, winter = _both_instants(seconds, options.timezone)
-    rows = _as_logged(seconds, series)
-    rows = rows[summer[rows] < winter[rows]]
-    night = [series[rows], seconds[rows] // DAY]
-    steps = pd.Series(seconds[rows]).groupby(night).diff()
-    again = rows[(steps == 0) | (steps < 0).groupby(night).cummax()]
-    summer[again] = winter[again]
-    return Times(np.where(stated, seconds, summer), "datetime", options.timezone)
-
-
-def _both_instants(local: Array, zone: str) -> tuple[Array, Array]:
-    """The earlier and the later instant at which the zone's clocks showed each time."""
-    stamps = pd.Series(pd.to_datetime(np.round(local * 1e6), unit="us"))
-    first, second = (
-        _seconds(stamps.dt.tz_localize(zone, np.full(len(local), is_summer), nonexistent="NaT"))
-        for is_summer in (True, False)
-    )
-    return np.minimum(first, second), np.maximum(first, second)
-
-
-def _as_logged(seconds: Array, series: Array) -> Array:
-    """Row numbers, series by series, oldest first even if the file has the newest first."""
-    rows = np.argsort(series, kind="stable")
-    steps = np.diff(seconds[rows])
-    return rows[::-1] if (steps < 0).sum() > (steps > 0).sum() else rows
-
-
-def _refuse_repeated_hour(seconds: Array, series: Array) -> None:
-    """Refuse a log that runs forward except in an hour that clocks repeat in autumn."""
-    rows = _as_logged(seconds, series)
-    ordered = seconds[rows]
-    steps = np.diff(ordered)
-    stalls = ordered[1:][(steps <= 0) & (steps > -HOUR) & (np.diff(series[rows]) == 0)]
-    at_night = stalls[stalls % DAY < 4 * HOUR]
-    if not len(at_night) or len(stalls) - len(at_night) > len(seconds) / 100:
-        return
-    for zone in SUMMER_TIME_ZONES:
-        summer, winter = _both_instants(at_night, zone)
-        if len(repeated := at_night[summer < winter]):
-            hour = pd.Timestamp(repeated[0], unit="s")
-            raise CorrsetError(
-                f"the hour {hour:%H}:00–{hour.hour + 1:02d}:00 on {hour:%Y-%m-%d} comes twice, as "
-                f"when summer time ends. Name the zone, such as --timezone {zone}, or give "
-                "--timezone UTC to merge the repeated readings."
-            )
