@@ -102,13 +102,15 @@ class PrecisionFit:
         first, second = pairs = np.nonzero(np.triu(precision, 1))
         centre = self.debiased_partial.to_numpy()[pairs]
         reach = _normal_reach(level) * self.partial_errors.to_numpy()[pairs]
+        partial = self.partial_correlation.to_numpy()[pairs]
         table = pd.DataFrame(
             {
                 "sensor": self.sensors[first],
                 "other": self.sensors[second],
-                "partial_correlation": self.partial_correlation.to_numpy()[pairs],
-                "low": np.clip(centre - reach, -1, 1),
-                "high": np.clip(centre + reach, -1, 1),
+                "partial_correlation": partial,
+                # Links that are left out can move the sparse estimate, so the interval spans both.
+                "low": np.clip(centre - reach, -1, partial),
+                "high": np.clip(centre + reach, partial, 1),
                 "correlation": self.correlation.to_numpy()[pairs],
                 "precision": precision[pairs],
                 "standard_error": self.standard_errors.to_numpy()[pairs],

@@ -109,10 +109,12 @@ class CorrelatedSet:
             parts.append(f"{none.format(f'set of {len(self) + 1:,}')} θ = {query.theta:.7g}")
         if self.proven:
             parts.append("proven best")
-        elif query.method == "exact":
+        elif query.method != "exact":
+            parts.append(f"{query.method}, not proven")
+        elif self.upper_bound < 1:
             parts.append(f"not proven, at most {format_correlation(self.upper_bound, up=True)}")
         else:
-            parts.append(f"{query.method}, not proven")
+            parts.append("not proven")
         return " · ".join(parts)
 
     def __len__(self) -> int:
@@ -171,7 +173,7 @@ class Frontier(pd.DataFrame):  # type: ignore[misc]
         drops = gaps.diff().shift(-1)[self["k"] > 2]
         usual = drops.rolling(15, center=True, min_periods=1).median()
         # A smooth curve falls by about 1/k a step, so small k needs a larger drop to stand out.
-        marked = drops[drops > np.maximum(6 * usual, 0.03 + 1.5 / self["k"][drops.index])]
+        marked = drops[drops > np.maximum(6 * usual, 0.03 + 3 / self["k"][drops.index])]
         return [int(k) for k in self.loc[marked.nlargest(NATURAL_SIZES).index, "k"]]
 
     def to_frame(self) -> pd.DataFrame:

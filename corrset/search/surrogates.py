@@ -21,7 +21,7 @@ def rotated(rows: Array, rng: np.random.Generator) -> Array:
     """Exact for noise of any distribution, and for curves that close on themselves."""
     count, length = rows.shape
     windows = sliding_window_view(np.hstack([rows, rows]), length, axis=1)
-    return windows[np.arange(count), rng.integers(length, size=count)]
+    return np.asarray(windows[np.arange(count), rng.integers(length, size=count)])
 
 
 def rotated_steps(rows: Array, rng: np.random.Generator) -> Array:
@@ -31,13 +31,13 @@ def rotated_steps(rows: Array, rng: np.random.Generator) -> Array:
 
 def looped(rows: Array, rng: np.random.Generator) -> Array:
     """For oscillations, which a rotation would break unless they fit the length."""
-    count, length = rows.shape
+    length = rows.shape[1]
     seam = np.unique(np.linspace(0, length // 12, SEAM_POINTS).astype(int))
     first, last = length - length // 3 - seam[-1] - 1, length - seam[-1]
     mismatch = sum((rows[:, first + lag : last + lag] - rows[:, [lag]]) ** 2 for lag in seam)
     periods = np.maximum(2, first + np.argmin(mismatch, axis=1))[:, None].astype(np.int32)
     places = np.arange(length, dtype=np.int32) + rng.integers(periods, dtype=np.int32)
-    return rows[np.arange(count)[:, None], places % periods]
+    return np.take_along_axis(rows, places % periods, axis=1)
 
 
 def random_signs(rows: Array, rng: np.random.Generator) -> Array:

@@ -171,3 +171,11 @@ def test_one_sensor_or_too_many_are_refused():
         estimate_precision(naive.walks(np.eye(1), 100))
     with pytest.raises(LimitError):
         estimate_precision(np.zeros((501, 20)))
+
+
+def test_each_link_lies_within_its_interval_all_along_the_path():
+    rng = np.random.default_rng(0)
+    fit = estimate_precision((rng.normal(size=(8, 900)) + rng.normal(size=900)).cumsum(1))
+    for penalty in fit.path["penalty"]:
+        edges = fit.at(penalty).edges()
+        assert edges["partial_correlation"].between(edges["low"], edges["high"]).all()

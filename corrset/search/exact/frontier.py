@@ -4,6 +4,7 @@ Sizes go in bands. A set that is best anywhere in a band has at least the band's
 reaches the level of its largest, so one screening leaves few series for all the band's proofs.
 """
 
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import pairwise
@@ -22,6 +23,7 @@ from corrset.search.ledger import Candidate, Ledger
 from corrset.search.results import Frontier
 
 BAND_SHARE = 0.03
+AFTER_HARD = 0.7
 NARROW_ENOUGH = 2_000
 
 
@@ -49,47 +51,51 @@ def trace_frontier(search: ExactSearch, k_max: int, progress: Progress) -> Front
 
 
 def _prove_downwards(search: ExactSearch, sizes: range) -> None:
-    search.prove(sizes[-1], -ONE)
-    sizes = sizes[:-1]
+    """Sizes near a hard one are hard too, so they are skipped."""
     while sizes:
-        width = 3 + int(BAND_SHARE * sizes[-1])
-        _prove_band(search, sizes[-width:])
-        sizes = sizes[:-width]
+        band = sizes[-3 - int(BAND_SHARE * sizes[-1]) :]
+        end = band.start if _prove_band(search, band) else int(band.start * AFTER_HARD)
+        sizes = range(sizes.start, end)
 
 
-def _fill_by_trimming(ledger: Ledger, sizes: range) -> None:
-    """Give the sizes that there was no time for a larger set, less its weakest members."""
-    levels = None
-    for k in reversed(sizes[:-1]):
-        larger = ledger.found.get(k + 1)
-        if k in ledger.found or larger is None:
-            levels = None
-            continue
-        if levels is None:
-            members = larger.members
-            levels = levels_within(ledger.sketch.rows, members, ledger.absolute)
-            kept = np.ones(len(members), np.bool_)
-            free, weakest = ~np.isin(members, ledger.pins), levels.min(axis=1)
-        dropped = np.where(kept & free, weakest, 2 * ONE).argmin()
-        changed = levels[dropped] == weakest
-        kept[dropped], levels[:, dropped] = False, ONE
-        weakest[changed] = levels[changed].min(axis=1)
-        ledger.record(Candidate(members[kept], int(weakest[kept].min())))
-
-
-def _prove_band(search: ExactSearch, band: range) -> None:
-    larger = search.ledger.best(band.stop, -ONE)
+def _prove_band(search: ExactSearch, band: range) -> bool:
+    ledger = search.ledger
+    larger = ledger.best(band.stop, -ONE)
     level = larger.level
-    if larger.size < band.stop or level >= min(SATURATED, search.ledger.ceilings[band.start]):
-        for k in reversed(band):
-            search.prove(k, -ONE)
-        return
+    if larger.size < band.stop or level >= min(SATURATED, ledger.ceilings[band.start]):
+        return all(search.prove(k, -ONE) for k in reversed(band))
     graph = search.graphs.holding(band.start, level, fewer=0.5)
     vertices = possible_members(graph, band.start, max(level, graph.floor))
     if len(vertices) <= NARROW_ENOUGH:
         graph = graph.narrowed(vertices, max(level, graph.floor), band.start - 1)
-    for k in reversed(band):
-        search.prove_in(graph, k)
+    return all(search.prove_in(graph, k) for k in reversed(band))
+
+
+def _fill_by_trimming(ledger: Ledger, sizes: range) -> None:
+    """Offer the sizes that there was no time for a larger set, less its weakest members."""
+    trimmed: Iterator[Candidate] = iter(())
+    for k in reversed(sizes):
+        known, offered = ledger.found.get(k), next(trimmed, None) if _is_open(ledger, k) else None
+        if offered and (known is None or known.level < offered.level):
+            ledger.record(offered)
+        elif known:
+            trimmed = _trimmings(ledger, known.members)
+
+
+def _is_open(ledger: Ledger, k: int) -> bool:
+    return k not in ledger.found or not ledger.is_settled(ledger.found[k])
+
+
+def _trimmings(ledger: Ledger, members: Array) -> Iterator[Candidate]:
+    levels = levels_within(ledger.sketch.rows, members, ledger.absolute)
+    kept, weakest = np.ones(len(members), np.bool_), levels.min(axis=1)
+    free = ~np.isin(members, ledger.pins)
+    while True:
+        dropped = np.where(kept & free, weakest, 2 * ONE).argmin()
+        changed = levels[dropped] == weakest
+        kept[dropped], levels[:, dropped] = False, ONE
+        weakest[changed] = levels[changed].min(axis=1)
+        yield Candidate(members[kept], int(weakest[kept].min()))
 
 
 def _table(ledger: Ledger, sizes: range) -> Frontier:
