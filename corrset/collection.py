@@ -26,7 +26,7 @@ def counted(count: int, text: str) -> str:
     """A count before `text`, which is plural and has its noun among its first two words."""
     if count != 1:
         return f"{count:,} {text}"
-    text = re.sub(r"^(?!(?:\w+ )?series\b)((?:\w+ )??\w+)s\b", r"\1", text.replace("(s)", ""))
+    text = re.sub(r"^(?!(?:\w+ )?series\b)((?:\w+ )??\w+)s\b", r"\1", text)
     return "1 " + re.sub(rf"\b({'|'.join(SINGULARS)})\b", lambda word: SINGULARS[word[0]], text)
 
 

@@ -11,7 +11,6 @@ from corrset.collection import Note
         ("empty series left out", "empty series left out"),
         ("empty cells are gaps", "empty cell is a gap"),
         ("rows of totals were dropped", "row of totals was dropped"),
-        ("spike(s) or jump(s) were taken out", "spike or jump was taken out"),
     ],
 )
 def test_a_count_of_one_reads_in_the_singular(plural, singular):

@@ -153,7 +153,7 @@ def _window_notes(results: list[Changes], windows: int) -> list[Note]:
     kinds = defaultdict(list)
     for note in (note for changes in results for note in changes.notes):
         kinds[note.text].append(note)
-    notes = [Note("window(s) had too little data to be scored", windows - len(results))]
+    notes = [Note("windows had too little data to be scored", windows - len(results))]
     for text, same in kinds.items():
         ids = tuple(dict.fromkeys(name for note in same for name in note.ids))
         most = max(note.count or 0 for note in same)

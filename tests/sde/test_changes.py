@@ -104,7 +104,7 @@ def test_windows_in_an_outage_are_left_unscored():
     rows[:, 1990:3010] = np.nan
     timeline = change_timeline(rows, window=500, step=500)
     assert list(timeline.scores.index[timeline.scores.isna().all(axis=1)]) == [2500, 3000]
-    assert "2 window(s) had too little data to be scored" in map(str, timeline.notes)
+    assert "2 windows had too little data to be scored" in map(str, timeline.notes)
     assert (timeline.alarm, timeline.first_alarm) == (False, None)
 
 

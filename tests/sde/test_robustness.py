@@ -32,7 +32,7 @@ def test_one_shared_step_makes_no_link(reversion, keep_outliers):
     assert np.corrcoef(np.diff(rows))[0, 1] > 0.8
     fit = estimate_precision(rows, keep_outliers=keep_outliers)
     assert fit.edges().empty != keep_outliers
-    assert ("2 spike(s) or jump(s)" in told(fit)) != keep_outliers
+    assert ("2 outliers were taken out" in told(fit)) != keep_outliers
 
 
 def test_shared_spikes_neither_make_links_nor_hide_them():
@@ -53,7 +53,7 @@ def test_shared_bursts_make_no_links():
 def test_meters_that_only_count_up_are_not_linked():
     fit = estimate_precision(np.random.default_rng(0).gamma(2, size=(6, 2000)).cumsum(axis=1))
     assert fit.edges().empty
-    assert "6 sensor(s) had a steady drift" in told(fit)
+    assert "6 sensors had a steady drift" in told(fit)
 
 
 def test_coarse_rounding_leaves_the_network():

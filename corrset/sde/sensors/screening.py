@@ -116,8 +116,8 @@ def _cleaning_notes(cleaned: Sequence[cleaning.Cleaned]) -> list[Note]:
     outliers, names = sum(c.outliers for c in spiky), tuple(c.sensor.name for c in spiky)
     drifted = tuple(c.sensor.name for c in cleaned if c.drifted)
     return [
-        Note("spike(s) or jump(s) were taken out", outliers, names),
-        Note("sensor(s) had a steady drift taken out", len(drifted), drifted),
+        Note("outliers were taken out as spikes or jumps", outliers, names),
+        Note("sensors had a steady drift taken out", len(drifted), drifted),
     ]
 
 
