@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 
 import corrset
-from benchmarks.measure import SHARED, print_table, repeated
+from benchmarks.measure import SHARED, Timing, print_table, repeated, timed
 
 SERIES, SAMPLES = 9_236, 1_024
 LONG_ROWS, SENSORS = 2_000_000, 200
 STAR_FILES, STAR_READINGS = 2_000, 400
-RUNS = 3
+RUNS = 11
 
 PEAK_GROWTH = """
 import resource, sys
@@ -32,8 +32,10 @@ def values_of(collection):
 
 def compare(case, path, peer, expected):
     """Time both, and check what corrset read against what was written."""
-    found, ours = repeated(partial(corrset.read, path), RUNS)
-    _, theirs = repeated(peer, RUNS)
+    found, _ = corrset.read(path), peer()
+    # In turns, since the time to get fresh memory drifts by more than the two differ.
+    turns = [(timed(corrset.read, path)[1], timed(peer)[1]) for _ in range(RUNS)]
+    ours, theirs = (Timing.of(list(seconds)) for seconds in zip(*turns, strict=True))
     np.testing.assert_allclose(values_of(found).ravel(), np.ravel(expected), rtol=0, atol=1e-6)
     size = sum(file.stat().st_size for file in (path.iterdir() if path.is_dir() else [path]))
     return {
