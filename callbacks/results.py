@@ -173,7 +173,7 @@ class Results:
         index = self.index()
 
         def test(job: Job) -> Chance:
-            return index.chance(found, progress=job.progress)
+            return index.chance(found, time_limit=self.view.seconds, progress=job.progress)
 
         assert index.collection.rows is not None
         values = len(index) * index.collection.rows.shape[1]

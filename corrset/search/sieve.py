@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from corrset.collection import Array
-from corrset.compute import kernel
+from corrset.compute import kernel, thread_map
 from corrset.search.correlations import ONE
 from corrset.search.deadline import Deadline
 from corrset.search.simd import (
@@ -22,7 +22,8 @@ from corrset.search.simd import (
 
 # Added to every distance: far more than float32 storage and sums can be off by.
 MARGIN = 2e-5
-TILES_A_JOB = 32
+TILES_A_JOB = 16
+JOBS_A_WAVE = 32
 # Sieving again pays only while a round removes at least this share.
 WORTHWHILE = 0.15
 
@@ -57,8 +58,14 @@ def survivors(
     reach = squared_reach(level)
     while len(chosen):
         tiling = tiled(vectors, chosen)
-        drop = partial(_drop_lonely, tiling, reach, degree, absolute)
-        deadline.map("Bounding", drop, range(0, len(tiling.alive), TILES_A_JOB))
+        jobs = range(0, len(tiling.alive), TILES_A_JOB)
+        for start in range(0, len(jobs), JOBS_A_WAVE):
+            # Drops count from the next wave on, so that the outcome does not depend on threads.
+            kept = tiling.alive.copy()
+            deadline.check(f"Bounding, {start / len(jobs):.0%}")
+            drop = partial(_drop_lonely, tiling, reach, degree, absolute, kept)
+            thread_map(drop, jobs[start : start + JOBS_A_WAVE])
+            tiling.alive[:] = kept
         before, chosen = len(chosen), chosen[_set_bits(tiling.alive)]
         if len(chosen) > (1 - WORTHWHILE) * before:
             break
@@ -123,9 +130,9 @@ def _probe(tiles: Array, corners: Array, own: int, mirrored: bool) -> _Probe:
 
 @kernel
 def _drop_lonely(
-    tiling: Tiling, reach: np.float32, degree: int, absolute: bool, first: int
+    tiling: Tiling, reach: np.float32, degree: int, absolute: bool, kept: Array, first: int
 ) -> None:
-    """Clear the lanes with too few neighbours. Other threads' drops, if seen, only help."""
+    """Clear, in `kept`, the lanes with too few neighbours."""
     tiles, boxes, corners, alive = tiling
     for own in range(first, min(first + TILES_A_JOB, len(tiles))):
         lonely = alive[own]
@@ -147,7 +154,7 @@ def _drop_lonely(
                         lonely ^= bit(lane)
                 if not lonely:
                     break
-        alive[own] ^= lonely
+        kept[own] ^= lonely
 
 
 @kernel

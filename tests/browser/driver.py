@@ -113,8 +113,17 @@ class Dashboard:
             const { xaxis, yaxis } = plot._fullLayout, { left, top } = plot.getBoundingClientRect();
             return [left + xaxis._offset + xaxis.d2p(x), top + yaxis._offset + yaxis.d2p(y)];
         }"""
-        self.page.mouse.click(*plot.evaluate(pixels, [x, y]), delay=80)
-        return self
+        plot.evaluate("(plot) => plot.once('plotly_click', () => (plot.clicked = true)) && null")
+        # Dash resizes a graph shortly after drawing it, which moves the point or swallows a click.
+        for _ in range(20):
+            place = plot.evaluate(pixels, [x, y])
+            self.page.mouse.move(*place)
+            self.page.wait_for_timeout(300)
+            if plot.evaluate(pixels, [x, y]) == place:
+                self.page.mouse.click(*place, delay=80)
+                if plot.evaluate("(plot) => [plot.clicked, delete plot.clicked][0]"):
+                    return self
+        raise AssertionError(f"plotly saw no click on {graph}")
 
     def choose_files(self, *paths):
         with self.page.expect_file_chooser() as chooser:

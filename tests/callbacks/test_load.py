@@ -55,8 +55,12 @@ def served(tmp_path):
         thread.join()
 
 
-def essence(panel, reply):
-    """A reply without the parts that state how long it took."""
+def essence(client, panel, view):
+    """A panel's reply without the parts that state how long it took."""
+    if panel == "frontier":
+        # Its figure marks the chance level only once that is known.
+        client.ask("chance", **view)
+    reply = client.ask(panel, **view)
     assert reply["state"] == "done", reply
     shown = dict(reply["shown"])
     if panel == "answer":
@@ -87,15 +91,13 @@ def test_eight_clients_get_the_serial_answers_while_a_file_loads(served):
     plan = [(pick(PANELS), pick(range(len(views)))) for _ in range(REQUESTS)]
     with Workspace([str(path)]) as alone:
         serial = Client(wait_until_ready(create_app(alone)).server.test_client())
-        expected = {
-            (panel, n): essence(panel, serial.ask(panel, **views[n])) for panel, n in set(plan)
-        }
+        expected = {(panel, n): essence(serial, panel, views[n]) for panel, n in set(plan)}
     table = wide_table([f"s{n}" for n in range(40)], length=2000).to_csv(index=False).encode()
 
     def visit(steps):
         client = Client(Remote(address))
         for panel, n in steps:
-            assert essence(panel, client.ask(panel, **views[n])) == expected[panel, n], (
+            assert essence(client, panel, views[n]) == expected[panel, n], (
                 panel,
                 views[n],
             )

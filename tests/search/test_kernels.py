@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from corrset.search import sieve
 from corrset.search.correlations import ONE, level_of, levels_within
 from corrset.search.deadline import Deadline
 from corrset.search.exact.branch import NO, UNDECIDED, YES, choose_compatible
@@ -94,3 +95,15 @@ def test_swaps_keep_the_pin_and_report_the_true_level(seed, size, theta):
     assert inside[0]
     assert inside.sum() <= size
     assert level == levels[np.ix_(inside, inside)].min() >= level_of(theta)
+
+
+def test_the_sieve_does_not_depend_on_the_order_of_its_jobs(monkeypatch):
+    vectors = sketch_rows(clustered(0, 6000, noise=0.2)).vectors
+
+    def survivors():
+        return sieve.survivors(vectors, np.arange(6000), level_of(0.975), 40, False, Deadline())
+
+    forwards = survivors()
+    monkeypatch.setattr(sieve, "thread_map", lambda job, items: [job(i) for i in items[::-1]])
+    assert 0 < len(forwards) < 6000
+    assert np.array_equal(survivors(), forwards)
