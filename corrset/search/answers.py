@@ -48,11 +48,8 @@ def greedy_answer(search: GreedySearch, ledger: Ledger, query: Query, deadline: 
 
 def family_of(answer: Answer, ledger: Ledger) -> Array:
     """The members, and the allowed rows that reach θ against their mean shape."""
-    rows, members, others = (
-        ledger.sketch.rows,
-        np.array(answer.members),
-        np.flatnonzero(ledger.allowed),
-    )
+    rows, members = ledger.sketch.rows, np.array(answer.members)
+    others = np.flatnonzero(ledger.allowed)
     mean = np.array(answer.signs) @ unit_rows(rows, members)
     correlations = project(rows, others, mean[None] / max(np.linalg.norm(mean), TOLERANCE))[:, 0]
     closeness = np.abs(correlations) if ledger.absolute else correlations
@@ -68,12 +65,18 @@ def _measured(
     correlations = units @ units.T
     signs = np.ones(len(members), np.int64)
     if query.absolute:
-        # Signs are taken against the most central member; the first pin or the majority is +1.
-        signs[correlations[np.abs(correlations).sum(axis=0).argmax()] < 0] = -1
-        is_pin = np.isin(members, ledger.pins)
-        signs *= signs[is_pin.argmax()] if is_pin.any() or not signs.sum() else np.sign(signs.sum())
+        signs = _signs(correlations, np.isin(members, ledger.pins))
         correlations = np.abs(correlations)
     weakest = float(np.clip(correlations.min(), -1, 1))
     bound = weakest if proven else max(weakest, ceiling)
     plain = tuple(members.tolist()), tuple(signs.tolist())
     return Answer(query, *plain, weakest, bound, proven, deadline.elapsed)
+
+
+def _signs(correlations: Array, is_pin: Array) -> Array:
+    """Taken against the most central member; the first pin, or else the majority, is +1."""
+    central = np.abs(correlations).sum(axis=0).argmax()
+    signs = np.where(correlations[central] < 0, -1, 1)
+    if is_pin.any() or not signs.sum():
+        return np.asarray(signs * signs[is_pin.argmax()])
+    return signs if signs.sum() > 0 else -signs

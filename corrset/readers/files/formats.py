@@ -22,7 +22,6 @@ from corrset.readers.tables.table import Table, listed
 
 Content = Text | Table | Collection
 
-WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")
 OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
 SNIFFED_BYTES = 2_000
 
