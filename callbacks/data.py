@@ -5,7 +5,7 @@ from typing import Any
 
 from dash import html, set_props
 
-from corrset.collection import Collection
+from corrset.collection import Collection, Prepared
 from corrset.errors import CorrsetError
 from corrset.plots.series import stacked
 from corrset.plots.spec import message
@@ -49,7 +49,7 @@ def starting_view(view: View, collection: Collection) -> View:
     """`view`, with what it leaves unsaid chosen to suit the data."""
     count = len(collection)
     many = count >= 500
-    folded = collection.preparation is not None and collection.preparation.axis_kind == "phase"
+    folded = isinstance(collection, Prepared) and collection.preparation.axis_kind == "phase"
     suited = {
         "k": 100 if many else min(max(count // 5, 3), max(count, 2)),
         "theta": 0.95 if folded else 0.8 if many else 0.5,
@@ -91,7 +91,7 @@ def _usable(results: Results) -> Collection:
         return results.index().collection
     except CorrsetError:
         collection = results.collection()
-        is_sensors = collection.readings is not None and collection.clock != "days"
+        is_sensors = collection.readings is not None and collection.time_kind != "days"
         if is_sensors and len(collection) > 1 and not results.source.prepare:
             return collection
         raise

@@ -106,7 +106,7 @@ def fill_timeline(asked: Asked) -> None:
     sensors, windows = asked.results.sensors(), asked.results.timeline()
     split = format_times(sensors, [moment(sensors, asked.view.split)])
     figure = timeline(
-        windows, asked.style, str(split[0]) if sensors.clock == "datetime" else split[0]
+        windows, asked.style, str(split[0]) if sensors.time_kind == "datetime" else split[0]
     )
     # The first window to raise an alarm holds the change, so a click splits at its middle.
     first, last = time_span(sensors)

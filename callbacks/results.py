@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Self, TypeVar
 
 from corrset import limits
-from corrset.collection import Array, Collection
+from corrset.collection import Array, Collection, Prepared
 from corrset.errors import CorrsetError
 from corrset.readers.clock import time_text
 from corrset.sde.changes import change_timeline, find_changes
@@ -201,7 +201,7 @@ class Results:
         """The series of the Network view: all of them, or members of the set on show."""
         if self.view.sensors == "all":
             collection = self.collection()
-            return replace(collection, preparation=None) if collection.preparation else collection
+            return collection.unprepared() if isinstance(collection, Prepared) else collection
         found = self.found()
         if not len(found):
             raise CorrsetError("The current set is empty. Lower θ in the Groups view.")

@@ -1,4 +1,11 @@
-"""The errors that are the user's to fix."""
+"""The errors that are the user's to fix, and how their messages name an option."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+# Turns an option's Python name, and a value or None, into the words that a user would know.
+Spelling = Callable[[str, object], str]
 
 
 class CorrsetError(ValueError):
@@ -7,3 +14,34 @@ class CorrsetError(ValueError):
 
 class LimitError(CorrsetError):
     """Input past one of the limits in `corrset.limits`."""
+
+
+class DataChangedError(CorrsetError):
+    """Data that an index uses in place was changed after the index was built."""
+
+
+def as_keyword(name: str, value: object) -> str:
+    return f"`{name}`" if value is None else f"`{name}={value!r}`"
+
+
+def as_flag(name: str, value: object = None) -> str:
+    flag = f"-{name}" if len(name) == 1 else "--" + name.replace("_", "-")
+    return flag if value is None or value is True else f"{flag} {value}"
+
+
+_spelling: ContextVar[Spelling] = ContextVar("spelling", default=as_keyword)
+
+
+def option(name: str, value: object = None) -> str:
+    """An option for a message: a keyword in Python, a flag in a command, a field on the page."""
+    return _spelling.get()(name, value)
+
+
+@contextmanager
+def spelling_options(spelling: Spelling) -> Iterator[None]:
+    """Within this block, and in the pool's work for it, `option` uses `spelling`."""
+    token = _spelling.set(spelling)
+    try:
+        yield
+    finally:
+        _spelling.reset(token)

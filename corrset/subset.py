@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from corrset.collection import Array, Collection, Readings
+from corrset.collection import Array, Collection, Prepared
 
 NETWORK_MEMBERS = 40
 
@@ -12,23 +12,13 @@ NETWORK_MEMBERS = 40
 def as_sensors(collection: Collection, positions: Array) -> Collection:
     """The series at `positions`: at their own time stamps, unless folded shapes are compared."""
     ids, readings = collection.ids[positions], collection.readings
-    folded = collection.preparation is not None and collection.preparation.axis_kind == "phase"
+    folded = isinstance(collection, Prepared) and collection.is_aligned
     if readings is None or folded:
         assert collection.rows is not None
         rows = collection.rows[positions]
         return Collection(ids, rows, name=collection.name, quantity=collection.quantity)
-    starts, ends = readings.offsets[positions], readings.offsets[positions + 1]
-    kept = np.concatenate([np.arange(start, end) for start, end in zip(starts, ends, strict=True)])
-    some = Readings(
-        np.concatenate([[0], np.cumsum(ends - starts)]),
-        readings.times[kept],
-        readings.values[kept],
-        bands=None if readings.bands is None else readings.bands[kept],
-    )
-    metadata = collection.metadata.iloc[:0]
-    return replace(
-        collection, ids=ids, rows=None, readings=some, metadata=metadata, preparation=None, notes=()
-    )
+    some = collection.take(positions)
+    return replace(some.unprepared() if isinstance(some, Prepared) else some, notes=())
 
 
 def spread(positions: Array, count: int) -> Array:

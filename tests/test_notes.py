@@ -1,18 +1,12 @@
-import pytest
-
-from corrset.collection import Note
+from corrset.notes import Note, merged
 
 
-@pytest.mark.parametrize(
-    ("plural", "singular"),
-    [
-        ("stars left out, as they do not vary", "star left out, as it does not vary"),
-        ("series have no readings", "series has no readings"),
-        ("empty series left out", "empty series left out"),
-        ("empty cells are gaps", "empty cell is a gap"),
-        ("rows of totals were dropped", "row of totals was dropped"),
-    ],
-)
-def test_a_count_of_one_reads_in_the_singular(plural, singular):
-    assert str(Note(plural, 1, ("cats are",))) == f"1 {singular}: cats are"
-    assert str(Note(plural, 1200)) == f"1,200 {plural}"
+def test_a_note_reads_the_same_for_any_count():
+    assert str(Note("Readings dropped", 1)) == "Readings dropped: 1"
+    assert str(Note("Readings dropped", 1200, ("a", "b"))) == "Readings dropped: 1,200 (a, b)"
+    assert str(Note("Set aside", ids=tuple("abcdefg"))) == "Set aside: a, b, c, d, e and 2 more"
+
+
+def test_notes_of_one_kind_add_up():
+    notes = [Note("Gaps", 1, ("a",)), Note("Sorted", 0), Note("Gaps", 2, ("a", "b")), Note("Fine")]
+    assert merged(notes) == (Note("Gaps", 3, ("a", "b")), Note("Fine"))

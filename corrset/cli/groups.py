@@ -17,7 +17,7 @@ def register(commands: Commands) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from corrset.collection import Note
+    from corrset.notes import Note
 
     asked = {name: getattr(arguments, name) for name in ("k", "theta", "count")}
     index = searching.open_index(arguments)

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable, Sequence
 
 from corrset.cli import changes, find, frontier, groups, inspect, precision, prepare, serve
-from corrset.errors import CorrsetError
+from corrset.errors import CorrsetError, as_flag, spelling_options
 
 BAD_INPUT = 2
 INTERRUPTED = 130
@@ -35,7 +35,8 @@ def main(arguments: Sequence[str], start_server: Callable[[argparse.Namespace], 
     logging.basicConfig(format="%(message)s")
     logging.getLogger("corrset").setLevel(logging.INFO)
     try:
-        parsed.run(parsed)
+        with spelling_options(as_flag):
+            parsed.run(parsed)
         sys.stdout.flush()
     except CorrsetError as error:
         print(f"corrset: {error}", file=sys.stderr)

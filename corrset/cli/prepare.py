@@ -14,7 +14,7 @@ from corrset.progress import Progress
 from corrset.readers.options import ReadOptions
 
 if TYPE_CHECKING:
-    from corrset.collection import Collection
+    from corrset.collection import Prepared
 
 
 def register(commands: Commands) -> None:
@@ -33,14 +33,11 @@ def run(arguments: argparse.Namespace) -> None:
     options = PrepareOptions(**chosen_options(arguments, PrepareOptions))
     with progress_bar() as progress:
         prepared = (_on_cluster if arguments.dask else _here)(arguments, options, progress)
-    assert prepared.preparation is not None
     print_notes(prepared.notes)
     print(f"{arguments.output}: {len(prepared):,} series, {prepared.preparation.description}")
 
 
-def _here(
-    arguments: argparse.Namespace, options: PrepareOptions, progress: Progress
-) -> "Collection":
+def _here(arguments: argparse.Namespace, options: PrepareOptions, progress: Progress) -> "Prepared":
     from corrset.prepare.rows import prepare
     from corrset.readers.prepared import write_prepared
 
@@ -51,7 +48,7 @@ def _here(
 
 def _on_cluster(
     arguments: argparse.Namespace, options: PrepareOptions, progress: Progress
-) -> "Collection":
+) -> "Prepared":
     if not arguments.files:
         raise CorrsetError("--dask needs a folder of Parquet files to read.")
     if find_spec("distributed") is None:

@@ -60,7 +60,6 @@ def open_index(arguments: argparse.Namespace) -> "Index":
     with progress_bar() as progress:
         index = Index(collection, progress=progress, **chosen_options(arguments, PrepareOptions))
     prepared = index.collection
-    assert prepared.preparation is not None
     print_notes([f"{prepared.name}: {prepared.understood}"])
     print_notes([f"Compared: {prepared.preparation.description}", *prepared.notes])
     return index

@@ -84,7 +84,7 @@ def simulated_plant(seed: int = 0) -> Collection:
             f"{len(SENSORS)} simulated sensors, each read at its own times. At {FAULT_TIME} "
             f"the link between {' and '.join(FAULT_LINK)} is removed."
         ),
-        clock="datetime",
+        time_kind="datetime",
     )
 
 

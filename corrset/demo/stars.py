@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from corrset.collection import Array, Collection, Preparation
+from corrset.collection import Array, Preparation, Prepared
 
 HARMONICS = 40
 # Shapes are drawn on this many phases; their Fourier series then gives any others.
@@ -15,7 +15,7 @@ PHASES = np.arange(128, dtype=np.float32) / 128
 Population = tuple[Array, Array]
 
 
-def simulated_stars(count: int = 9_236, length: int = 1_024, seed: int = 0) -> Collection:
+def simulated_stars(count: int = 9_236, length: int = 1_024, seed: int = 0) -> Prepared:
     """Folded, smoothed and aligned light curves, with their classes and periods."""
     random = np.random.default_rng(seed)
     catalog, spectra = _stars(count, random)
@@ -24,7 +24,7 @@ def simulated_stars(count: int = 9_236, length: int = 1_024, seed: int = 0) -> C
     smoothing = np.exp(-0.5 * (np.arange(1, HARMONICS + 1) / 7) ** 2)
     spectra += noise * smoothing * random.standard_normal((count, 2 * HARMONICS)).view(complex)
     phases = np.arange(length) / length
-    return Collection(
+    return Prepared(
         ids=pd.Index(catalog.pop("id")).rename(None),
         rows=_brightness(spectra, phases),
         metadata=catalog,

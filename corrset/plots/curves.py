@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from corrset.collection import Array, Collection
+from corrset.collection import Array, Prepared
 from corrset.plots.spec import Spec, as_figure, label, message, spec
 from corrset.plots.theme import PLAIN, SERIES_COLOURS, Style, translucent
 from corrset.plots.thinning import kept_columns, thinned
@@ -87,9 +87,8 @@ def curves(
     )
 
 
-def row_axis(collection: Collection) -> tuple[Array, str]:
+def row_axis(collection: Prepared) -> tuple[Array, str]:
     """What the columns of a prepared collection's rows stand for, and its name."""
-    assert collection.preparation is not None
     axis, kind = collection.preparation.axis, collection.preparation.axis_kind
     return (format_times(collection, axis) if kind == "time" else axis), kind
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from corrset.collection import Array, Collection
+from corrset.collection import Array, Collection, Prepared
 from corrset.plots.curves import row_axis
 from corrset.plots.spec import Spec, label, spec
 from corrset.plots.theme import PLAIN, SERIES_COLOURS, Style, translucent
@@ -32,7 +32,9 @@ def stacked(
         x, y = _as_read(collection, position, between)
         colour, axis = paints[place % len(paints)], f"{place + 1}" if place else ""
         stamped = collection.readings is not None and len(x) <= MOST_DOTS
-        mode = "markers" if collection.clock == "days" else "lines+markers" if stamped else "lines"
+        mode = (
+            "markers" if collection.time_kind == "days" else "lines+markers" if stamped else "lines"
+        )
         look = {
             "line": {"color": colour, "width": 1.3 * style.scale},
             "marker": {"size": 3 * style.scale},
@@ -60,7 +62,7 @@ def stacked(
     )
 
 
-def star(collection: Collection, position: int, style: Style = PLAIN) -> Spec:
+def star(collection: Prepared, position: int, style: Style = PLAIN) -> Spec:
     """One light curve's points on clock time, and folded under the shape that is compared."""
     assert collection.rows is not None
     points, colours = star_points(collection, position), style.colours
@@ -125,7 +127,7 @@ def _as_read(
     else:
         assert collection.rows is not None
         values = np.asarray(collection.rows[position], dtype=float)
-        known = collection.preparation
+        known = collection.preparation if isinstance(collection, Prepared) else None
         times = known.axis if known else np.arange(len(values), dtype=float)
     shown = np.isfinite(values)
     if between:
@@ -136,8 +138,8 @@ def _as_read(
 
 def _time_name(collection: Collection) -> str:
     if collection.readings is not None:
-        return "day" if collection.clock == "days" else "time"
-    return collection.preparation.axis_kind if collection.preparation else "sample"
+        return "day" if collection.time_kind == "days" else "time"
+    return collection.preparation.axis_kind if isinstance(collection, Prepared) else "sample"
 
 
 def _value_axis(collection: Collection) -> Spec:

@@ -1,16 +1,16 @@
 """Time-stamped series on one grid of times, with no values invented across long gaps."""
 
-from dataclasses import replace
 from itertools import compress, count
 
 import numpy as np
 import pandas as pd
 
 from corrset import limits
-from corrset.collection import Array, Collection, Note, Preparation, Readings
+from corrset.collection import Array, Collection, Preparation, Prepared, Readings
 from corrset.compute import kernel, thread_map
 from corrset.errors import CorrsetError
-from corrset.prepare.grid import FEWEST_READINGS, blank_rows, naming
+from corrset.notes import Note
+from corrset.prepare.grid import FEWEST_READINGS, blank_rows
 from corrset.prepare.options import PrepareOptions
 
 # A series' usual step is one that nine in ten of its steps stay within, so bursts do not set it.
@@ -24,15 +24,13 @@ SERIES_A_TASK = 512
 MISSING, READ, INTERPOLATED = 0, 1, 2
 
 
-def on_common_grid(
-    collection: Collection, readings: Readings, options: PrepareOptions
-) -> Collection:
+def on_common_grid(collection: Collection, readings: Readings, options: PrepareOptions) -> Prepared:
     """Rows over the times that the series share. Those that share too few are left out."""
     together = _read_together(readings)
     if options.length is None and 2 < together <= limits.GRID_LENGTH.maximum:
         preparation = _timed(collection, readings.times[:together], 0)
         rows = readings.values.reshape(-1, together)
-        return replace(collection, rows=rows, preparation=preparation)
+        return collection.prepared(rows, preparation)
 
     usable = np.diff(readings.offsets) >= FEWEST_READINGS
     if not usable.any():
@@ -60,18 +58,18 @@ def on_common_grid(
     rows[~kept] = np.nan
     interpolated = int(np.count_nonzero(origins[kept] == INTERPOLATED))
     preparation = _timed(collection, grid[columns], width)
-    return replace(collection, rows=rows, preparation=preparation).noting(
+    return collection.prepared(rows, preparation).noting(
         Note("values interpolated across short gaps", interpolated),
         Note("times left out, which fall in a gap of some series", int((~columns).sum())),
-        naming(collection, ~kept, "series left out for too little time shared with the others"),
+        collection.naming("series left out for too little time shared with the others", ~kept),
     )
 
 
 def _timed(collection: Collection, axis: Array, width: float) -> Preparation:
     if not width:
         return Preparation(f"levels at {len(axis):,} shared times", axis, "time")
-    size, unit = width, " days" * (collection.clock == "days")
-    if collection.clock == "datetime":
+    size, unit = width, " days" * (collection.time_kind == "days")
+    if collection.time_kind == "datetime":
         units = ((86_400, " days"), (3_600, " h"), (60, " min"))
         seconds, unit = next((pair for pair in units if width >= pair[0]), (1, " s"))
         size = width / seconds

@@ -16,8 +16,9 @@ import numpy as np
 import pandas as pd
 from distributed import Client, KilledWorker, as_completed
 
-from corrset.collection import Array, Collection, Note
+from corrset.collection import Array, Collection, Prepared
 from corrset.errors import CorrsetError
+from corrset.notes import Note, merged
 from corrset.prepare.folding import PHASES, Folds, fold_stars, with_folds
 from corrset.prepare.grid import blank_rows, check_size
 from corrset.prepare.options import PrepareOptions
@@ -28,7 +29,6 @@ from corrset.progress import Progress, silent
 from corrset.readers import prepared as prepared_file
 from corrset.readers.options import ReadOptions
 from corrset.readers.read import add_catalog
-from corrset.readers.series.combine import added_up
 
 STARS_A_PART = 2_000
 CONNECT_SECONDS = 10.0
@@ -42,7 +42,7 @@ def prepare_on_cluster(
     reading: ReadOptions,
     options: PrepareOptions,
     progress: Progress = silent,
-) -> Collection:
+) -> Prepared:
     """Write to `output` what one process would. The workers must see the same file system."""
     paths = list(dict.fromkeys(Path(file).expanduser().absolute() for file in files))
     sources, own_catalogs = partitions_in(paths)
@@ -98,7 +98,7 @@ def fold_part(
     stars = replace(stars, metadata=periods.loc[stars.ids].reset_index(drop=True))
     folds = fold_stars(stars, options, band, silent, all_cores=False)
     table = folds.reports.assign(row=list(folds.rows))
-    table.attrs["notes"] = [(note.text, note.count, note.ids) for note in stars.notes]
+    table.attrs["notes"] = [(note.kind, note.count, note.ids) for note in stars.notes]
     with prepared_file.replacing(path) as file:
         table.to_parquet(file)
 
@@ -114,7 +114,7 @@ def _assemble(
     saved: list[Path],
     options: PrepareOptions,
     band: BandChoice,
-) -> Collection:
+) -> Prepared:
     rows = blank_rows(stars, options.length or PHASES, np.float32)
     notes = [note for each in spills for note in each.outline.notes]
     reports, start = [], 0
@@ -124,7 +124,7 @@ def _assemble(
         start += len(table)
         notes += [Note(text, count, tuple(ids)) for text, count, ids in table.attrs.pop("notes")]
         reports.append(table)
-    stars = replace(stars, notes=(*added_up(notes), *stars.notes))
+    stars = replace(stars, notes=(*merged(notes), *stars.notes))
     count = sum(int(each.counts.sum()) for each in spills)
     if count <= prepared_file.MOST_READINGS_KEPT:
         stars = replace(stars, readings=gather(spills).readings)

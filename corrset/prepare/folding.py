@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from corrset import limits
-from corrset.collection import Array, Collection, Note, Preparation
+from corrset.collection import Array, Collection, Preparation, Prepared
 from corrset.compute import CORES, kernel, thread_map
 from corrset.errors import LimitError
-from corrset.prepare.grid import blank_rows, naming
+from corrset.notes import Note
+from corrset.prepare.grid import blank_rows
 from corrset.prepare.options import PrepareOptions
 from corrset.prepare.periods import FALSE_ALARMS, find_period
 from corrset.prepare.photometry import FEWEST_TO_FOLD, BandChoice, Photometry, photometry
@@ -102,7 +103,7 @@ def fold_stars(
     return Folds(rows, table)
 
 
-def with_folds(collection: Collection, folds: Folds, band: BandChoice) -> Collection:
+def with_folds(collection: Collection, folds: Folds, band: BandChoice) -> Prepared:
     """The collection with the folded curves as its rows, and notes on what befell its stars."""
     reports, length = folds.reports, folds.rows.shape[1]
     metadata = collection.metadata.reset_index(drop=True).reindex(reports.index)
@@ -117,16 +118,19 @@ def with_folds(collection: Collection, folds: Folds, band: BandChoice) -> Collec
     )
     in_other_band = (outcomes == Outcome.FOLDED) & (reports["fold_band"] != band.name).to_numpy()
     preparation = Preparation(description, np.arange(length) / length, "phase")
-    return replace(collection, rows=folds.rows, metadata=metadata, preparation=preparation).noting(
-        Note("placeholder readings dropped", int(reports["placeholders"].sum())),
-        Note("outlying readings left out of the folds", int(reports["outliers"].sum())),
-        Note("periods found by search", int((searched & reports["period"].notna()).sum())),
-        naming(
-            collection,
-            in_other_band & (band.name is not None),
-            f"stars folded in another band, for lack of readings in {band.name}",
-        ),
-        *(naming(collection, outcomes == outcome, text) for outcome, text in LEFT_OUT.items()),
+    return (
+        replace(collection, metadata=metadata)
+        .prepared(folds.rows, preparation)
+        .noting(
+            Note("placeholder readings dropped", int(reports["placeholders"].sum())),
+            Note("outlying readings left out of the folds", int(reports["outliers"].sum())),
+            Note("periods found by search", int((searched & reports["period"].notna()).sum())),
+            collection.naming(
+                f"stars folded in another band, for lack of readings in {band.name}",
+                in_other_band & (band.name is not None),
+            ),
+            *(collection.naming(text, outcomes == outcome) for outcome, text in LEFT_OUT.items()),
+        )
     )
 
 

@@ -1,10 +1,10 @@
-"""What every way of making rows shares: the room for them, and naming the series left out."""
+"""What every way of making rows shares: the room for them."""
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from corrset import limits
-from corrset.collection import Array, Collection, Note
+from corrset.collection import Array, Collection
 
 # Fewer readings than this correlate well with almost anything once they are interpolated.
 FEWEST_READINGS = 5
@@ -28,9 +28,3 @@ def blocks_of(rows: Array) -> list[slice]:
     """Runs of rows small enough that copies of them cost little memory."""
     step = max(1, BLOCK_VALUES // rows.shape[1])
     return [slice(start, start + step) for start in range(0, len(rows), step)]
-
-
-def naming(collection: Collection, which: Array, text: str) -> Note:
-    """A note that counts and names the series at `which`, a mask or positions."""
-    ids = tuple(collection.ids[which])
-    return Note(text, len(ids), ids)

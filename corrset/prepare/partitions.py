@@ -98,7 +98,7 @@ def spill(source: Source, options: ReadOptions, path: Path) -> Spill:
 def regroup(spills: list[Spill], stars_a_part: int) -> tuple[Collection, list[list[Spill]]]:
     """All the stars, without readings, in the order that `read` gives; and those of each part."""
     first = spills[0].outline
-    kinds = {(s.outline.clock, s.outline.quantity, s.outline.julian_day_zero) for s in spills}
+    kinds = {(s.outline.time_kind, s.outline.quantity, s.outline.julian_day_zero) for s in spills}
     if len(kinds) > 1:
         raise CorrsetError("The partitions differ in their kind of times or values. Split the run.")
     names = pd.concat([each.outline.names for each in spills], ignore_index=True)
@@ -116,7 +116,7 @@ def regroup(spills: list[Spill], stars_a_part: int) -> tuple[Collection, list[li
         pd.Index(ids),
         metadata=names.drop(columns=["id", "file"]).groupby(positions).first(),
         understood=f"{len(spills):,} partitions, the first read as: {first.understood}",
-        clock=first.clock,
+        time_kind=first.time_kind,
         timezone=first.timezone,
         quantity=cast(Quantity, first.quantity),
     )

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from corrset.collection import Array, Collection, Note, Readings
+from corrset.collection import Array, Collection, Readings
 from corrset.errors import CorrsetError
-from corrset.prepare.grid import naming
+from corrset.notes import Note
 
 # No star strays this far from its median; placeholders such as 99.99 and -9.999 do.
 IMPOSSIBLE_MAGNITUDES = 12.0
@@ -86,7 +86,7 @@ def photometry(collection: Collection, start: int, stop: int) -> Photometry:
     # The usual error is added as a floor, so that no overconfident reading rules a fit.
     weights = 2 / (1 + np.nan_to_num(errors / usual, nan=1.0) ** 2)
     weights[np.isnan(brightness)] = 0
-    day = SECONDS_A_DAY if collection.clock == "datetime" else 1
+    day = SECONDS_A_DAY if collection.time_kind == "datetime" else 1
     return Photometry(offsets, readings.times[span], brightness, errors, weights, bands, names, day)
 
 
@@ -136,6 +136,6 @@ def in_one_band(collection: Collection, band: BandChoice) -> tuple[Collection, R
     noted = collection.noting(
         Note("placeholder readings dropped", len(stars.times) - int(real)),
         Note(f"readings outside band {band.name} not compared", int(real) - len(kept)),
-        naming(collection, np.array(other), f"series compared in a band other than {band.name}"),
+        collection.naming(f"series compared in a band other than {band.name}", np.array(other)),
     )
     return noted, Readings(offsets, readings.times[kept], readings.values[kept])

@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from corrset.collection import Collection, Note
+from corrset.collection import Collection, Prepared
 from corrset.errors import CorrsetError
+from corrset.notes import Note
 from corrset.prepare.clock import on_common_grid
 from corrset.prepare.folding import fold_stars, with_folds
 from corrset.prepare.options import PrepareOptions
@@ -16,20 +17,20 @@ from corrset.prepare.transforms import as_changes, wander, without_common_mode
 from corrset.progress import Progress, silent
 
 
-def prepare(collection: Collection, *, progress: Progress = silent, **options: Any) -> Collection:
+def prepare(collection: Collection, *, progress: Progress = silent, **options: Any) -> Prepared:
     """The collection with `rows` and `preparation` set; `options` are PrepareOptions' fields.
 
     A series that cannot be used gets a row of NaN, and a note names it.
     """
     chosen = PrepareOptions.of(options)
-    if collection.preparation is not None and chosen == PrepareOptions():
+    if isinstance(collection, Prepared) and chosen == PrepareOptions():
         return collection
     if not len(collection):
         raise CorrsetError(f"{collection.name}: there are no series.")
     if collection.readings is None:
         return finish(collection, _from_rows(collection, chosen), chosen)
 
-    raw = _unprepared(collection)
+    raw = collection.unprepared() if isinstance(collection, Prepared) else collection
     band = BandChoice.among(band_counts(collection.readings.bands), chosen.use_band)
     if is_folded(raw, chosen):
         return finish(raw, with_folds(raw, fold_stars(raw, chosen, band, progress), band), chosen)
@@ -41,27 +42,20 @@ def is_folded(collection: Collection, options: PrepareOptions) -> bool:
     if options.compare != "auto":
         return options.compare == "shape"
     # Beside a sensor's dated readings, a "period" is likelier its sampling interval.
-    has_periods = "period" in collection.metadata and collection.clock != "datetime"
+    has_periods = "period" in collection.metadata and collection.time_kind != "datetime"
     return is_light(collection) or has_periods or options.asks_for_periods
 
 
-def finish(raw: Collection, prepared: Collection, options: PrepareOptions) -> Collection:
+def finish(raw: Collection, prepared: Prepared, options: PrepareOptions) -> Prepared:
     """Take out the common mode if asked, and record which notes the preparation added to `raw`."""
     if options.remove_common_mode:
         prepared = without_common_mode(prepared)
-    assert prepared.preparation is not None
     added = prepared.notes[len(raw.notes) :]
     return replace(prepared, preparation=replace(prepared.preparation, notes=added))
 
 
-def _unprepared(collection: Collection) -> Collection:
-    stale = collection.preparation.notes if collection.preparation else ()
-    notes = tuple(note for note in collection.notes if note not in stale)
-    return replace(collection, rows=None, preparation=None, notes=notes)
-
-
-def _from_rows(collection: Collection, options: PrepareOptions) -> Collection:
-    earlier = collection.preparation
+def _from_rows(collection: Collection, options: PrepareOptions) -> Prepared:
+    earlier = collection.preparation if isinstance(collection, Prepared) else None
     is_shape = earlier is not None and earlier.axis_kind == "phase"
     if (
         options.use_band
@@ -83,10 +77,9 @@ def _from_rows(collection: Collection, options: PrepareOptions) -> Collection:
     return _compared(levels, options.compare, options)
 
 
-def _on_clock_time(collection: Collection, options: PrepareOptions, band: BandChoice) -> Collection:
+def _on_clock_time(collection: Collection, options: PrepareOptions, band: BandChoice) -> Prepared:
     collection, readings = in_one_band(collection, band)
     levels = on_common_grid(collection, readings, options)
-    assert levels.rows is not None
     if options.compare != "auto":
         return _compared(levels, options.compare, options)
     if collection.quantity == "price" and not (levels.rows <= 0).any():
@@ -97,7 +90,7 @@ def _on_clock_time(collection: Collection, options: PrepareOptions, band: BandCh
     return levels
 
 
-def _compared(levels: Collection, compare: str, options: PrepareOptions) -> Collection:
+def _compared(levels: Prepared, compare: str, options: PrepareOptions) -> Prepared:
     if compare not in ("changes", "returns"):
         return levels
     return as_changes(levels, of_logs=compare == "returns", max_gap=options.max_gap)

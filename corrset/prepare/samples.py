@@ -4,9 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from corrset.collection import Array, Collection, Note, Preparation, Readings
+from corrset.collection import Array, Collection, Preparation, Prepared, Readings
 from corrset.compute import thread_map
-from corrset.prepare.grid import FEWEST_READINGS, blank_rows, blocks_of, naming
+from corrset.notes import Note
+from corrset.prepare.grid import FEWEST_READINGS, blank_rows, blocks_of
 from corrset.prepare.options import PrepareOptions
 
 # Up to this share of a row may be filled in, and a gap this short is bridged in any long row.
@@ -14,7 +15,7 @@ MOST_FILLED = 0.5
 SHORT_GAP_SHARE = 0.02
 
 
-def even_rows(collection: Collection, options: PrepareOptions) -> Collection:
+def even_rows(collection: Collection, options: PrepareOptions) -> Prepared:
     """Rows of one length without gaps. Rows that already are so are not copied."""
     source = collection.rows
     assert source is not None
@@ -25,9 +26,9 @@ def even_rows(collection: Collection, options: PrepareOptions) -> Collection:
         note = Note("samples left out, which no series has", int(unread.sum()))
         return even_rows(replace(collection, rows=source[:, ~unread]).noting(note), options)
     if length == width and all(np.isnan(source[position]).all() for position in incomplete):
-        if collection.preparation is None:
-            collection = collection.noting(naming(collection, incomplete, "empty series left out"))
-        return replace(collection, preparation=_preparation(collection, None, width))
+        if not isinstance(collection, Prepared):
+            collection = collection.noting(collection.naming("empty series left out", incomplete))
+        return collection.prepared(source, _preparation(collection, None, width))
 
     longest_gap = max(options.max_gap - 1, SHORT_GAP_SHARE * width)
     ends = np.full(len(source), width)
@@ -56,13 +57,13 @@ def even_rows(collection: Collection, options: PrepareOptions) -> Collection:
         sizes = f"{shortest:,}" if shortest == longest else f"{shortest:,} to {longest:,}"
         change = f"rows of {sizes} samples resampled to {length:,}"
     preparation = _preparation(collection, change, length)
-    return replace(collection, rows=rows, preparation=preparation).noting(
+    return collection.prepared(rows, preparation).noting(
         Note(f"series resampled to {length:,} samples", int(resampled.sum())),
         replace(
-            naming(collection, filled > 0, "missing values filled in from their neighbours"),
+            collection.naming("missing values filled in from their neighbours", filled > 0),
             count=int(filled.sum()),
         ),
-        naming(collection, unusable, "series left out for too few values or a gap past max_gap"),
+        collection.naming("series left out for too few values or a gap past max_gap", unusable),
     )
 
 
@@ -84,9 +85,9 @@ def with_missed_readings(collection: Collection) -> Readings | None:
 
 
 def _preparation(collection: Collection, change: str | None, length: int) -> Preparation:
-    earlier = collection.preparation
-    if earlier is None:
+    if not isinstance(collection, Prepared):
         return Preparation(change or "rows as given", np.arange(length, dtype=np.float64))
+    earlier = collection.preparation
     if change is None:
         return earlier
     description = f"{earlier.description}; {change}"

@@ -5,9 +5,10 @@ from itertools import product
 
 import numpy as np
 
-from corrset.collection import Array, Collection, Note
+from corrset.collection import Array, Prepared
 from corrset.errors import CorrsetError
-from corrset.prepare.grid import FEWEST_READINGS, blocks_of, naming
+from corrset.notes import Note
+from corrset.prepare.grid import FEWEST_READINGS, blocks_of
 
 ROWS_JUDGED = 200
 FEWEST_WAVES, SLOWEST_WAVES = 24, 128
@@ -73,11 +74,9 @@ def _cosine_power(row: Array) -> Array:
     return power + 1e-30
 
 
-def as_changes(collection: Collection, *, of_logs: bool, max_gap: float) -> Collection:
+def as_changes(collection: Prepared, *, of_logs: bool, max_gap: float) -> Prepared:
     """Rows of differences between neighbouring columns, or between their logarithms."""
     rows, preparation = collection.rows, collection.preparation
-    assert rows is not None
-    assert preparation is not None
     rows = rows.astype(np.result_type(rows.dtype, np.float32), copy=False)
     not_positive = (rows.min(axis=1) <= 0) & of_logs
     with np.errstate(all="ignore"):
@@ -100,7 +99,7 @@ def as_changes(collection: Collection, *, of_logs: bool, max_gap: float) -> Coll
     changes = changes if short.all() else changes.compress(short, axis=1)
     return replace(collection, rows=changes, preparation=preparation).noting(
         Note(f"{name} across long gaps left out", int((~short).sum())),
-        naming(collection, not_positive, "series left out, as log returns need positive values"),
+        collection.naming("series left out, as log returns need positive values", not_positive),
     )
 
 
@@ -111,11 +110,9 @@ def _flatten_rounding(changes: Array, rows: Array) -> None:
     changes[straight] = changes[straight, :1]
 
 
-def without_common_mode(collection: Collection) -> Collection:
+def without_common_mode(collection: Prepared) -> Prepared:
     """Rows less their least-squares multiple of the mean standardised row."""
     source, preparation = collection.rows, collection.preparation
-    assert source is not None
-    assert preparation is not None
     rows = np.empty(source.shape, np.result_type(source.dtype, np.float32))
     blocks = blocks_of(rows)
     common = np.zeros(rows.shape[1])

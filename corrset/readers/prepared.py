@@ -17,15 +17,16 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from corrset import limits
-from corrset.collection import Array, Collection, Note, Preparation, Readings
+from corrset.collection import Array, Collection, Preparation, Prepared, Readings
 from corrset.errors import CorrsetError
+from corrset.notes import Note
 
 FORMAT_VERSION = 1
 HEADER_KEY = b"corrset"
 # The file's own columns are prefixed, so that metadata may have any ordinary name.
 ID, ROW, BANDS = "corrset.id", "corrset.row", "corrset.bands"
 READING_COLUMNS = {name: f"corrset.{name}" for name in ("times", "values", "errors")}
-DESCRIPTIVE_FIELDS = ("name", "understood", "clock", "timezone", "quantity")
+DESCRIPTIVE_FIELDS = ("name", "understood", "timezone", "quantity")
 # Past this many, the raw readings would dwarf the rows and slow every opening of the file.
 MOST_READINGS_KEPT = 50_000_000
 GROUP_VALUES = 1 << 21
@@ -43,7 +44,7 @@ def is_prepared(path: PathLike) -> bool:
         return False
 
 
-def read_prepared(path: PathLike) -> Collection:
+def read_prepared(path: PathLike) -> Prepared:
     """The collection saved at `path`."""
     try:
         with pq.ParquetFile(path, page_checksum_verification=True) as file:
@@ -56,21 +57,25 @@ def read_prepared(path: PathLike) -> Collection:
         ) from error
 
 
-def write_prepared(collection: Collection, path: PathLike) -> None:
+def write_prepared(collection: Prepared, path: PathLike) -> None:
     """Save a prepared collection. `path` ends up whole or, on any failure, as it was."""
     if collection.readings is not None and len(collection.readings.times) > MOST_READINGS_KEPT:
         collection = without_readings(collection, len(collection.readings.times))
     rows, preparation = collection.rows, collection.preparation
-    assert rows is not None
-    assert preparation is not None
     header = {
         "format": FORMAT_VERSION,
         **{name: getattr(collection, name) for name in DESCRIPTIVE_FIELDS},
+        "clock": collection.time_kind,
         "preparation": preparation.description,
         "axis": preparation.axis.tolist(),
         "axis_kind": preparation.axis_kind,
         "notes": [
-            vars(note) | {"from_preparation": note in preparation.notes}
+            {
+                "text": note.kind,
+                "count": note.count,
+                "ids": note.ids,
+                "from_preparation": note in preparation.notes,
+            }
             for note in collection.notes
         ],
     }
@@ -100,7 +105,7 @@ def write_prepared(collection: Collection, path: PathLike) -> None:
             writer.write_table(table.slice(start, step).append_column(row_field, block))
 
 
-def without_readings(collection: Collection, count: int) -> Collection:
+def without_readings(collection: Prepared, count: int) -> Prepared:
     """The collection without its `count` readings, and with a note that says so."""
     note = Note("raw readings not saved, as they are too many for a prepared file", count)
     return replace(collection, readings=None).noting(note)
@@ -139,7 +144,7 @@ def _table_without_rows(collection: Collection) -> pa.Table:
     return pa.table(columns)
 
 
-def _read(file: pq.ParquetFile, place: str) -> Collection:
+def _read(file: pq.ParquetFile, place: str) -> Prepared:
     header = json.loads(file.schema_arrow.metadata[HEADER_KEY])
     if header["format"] != FORMAT_VERSION:
         raise CorrsetError(
@@ -153,13 +158,14 @@ def _read(file: pq.ParquetFile, place: str) -> Collection:
     notes = [Note(note["text"], note["count"], tuple(note["ids"])) for note in header["notes"]]
     added = compress(notes, (note["from_preparation"] for note in header["notes"]))
     axis = np.array(header["axis"], np.float64)
-    return Collection(
+    return Prepared(
         ids=pd.Index(table[ID].to_pandas()).rename(None),
         rows=rows,
         readings=_readings(table),
         metadata=table.drop_columns(list(own & set(table.column_names))).to_pandas(),
         preparation=Preparation(header["preparation"], axis, header["axis_kind"], tuple(added)),
         notes=tuple(notes),
+        time_kind=header["clock"],
         **{name: header[name] for name in DESCRIPTIVE_FIELDS},
     )
 

@@ -12,8 +12,9 @@ from typing import Any
 
 import pandas as pd
 
-from corrset.collection import Collection, Note
+from corrset.collection import Collection
 from corrset.errors import CorrsetError, LimitError
+from corrset.notes import Note
 from corrset.readers.delimited.tabulate import tabulate
 from corrset.readers.delimited.text import Text
 from corrset.readers.failures import reading

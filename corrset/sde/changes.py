@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from corrset.collection import Collection, Note
+from corrset.collection import Collection
 from corrset.compute import one_blas_thread
 from corrset.errors import CorrsetError
 from corrset.limits import TIMELINE_WINDOWS
+from corrset.notes import Note
 from corrset.progress import Progress, silent
 from corrset.readers.clock import format_times
 from corrset.readers.memory import as_collection
@@ -26,7 +27,7 @@ DEFAULT_BASELINE_SHARE = 1 / 4
 DEFAULT_WINDOW_SHARE = 1 / 8
 
 
-@one_blas_thread
+@one_blas_thread()
 def find_changes(
     data: Any, *, before: Period, after: Period, progress: Progress = silent, **model_options: bool
 ) -> Changes:
@@ -52,7 +53,7 @@ def find_changes(
     return replace(changes, notes=tuple(notes), settings=periods | asdict(options))
 
 
-@one_blas_thread
+@one_blas_thread()
 def change_timeline(
     data: Any,
     *,
@@ -119,10 +120,10 @@ def _length(collection: Collection, value: Any, name: str, default: float) -> fl
         length = float(value)
     except (TypeError, ValueError):
         length = math.nan
-        if collection.clock == "datetime":
+        if collection.time_kind == "datetime":
             length = pd.to_timedelta(value, errors="coerce").total_seconds()
     if not 0 < length < math.inf:
-        example = "12h or 30min" if collection.clock == "datetime" else "500"
+        example = "12h or 30min" if collection.time_kind == "datetime" else "500"
         raise CorrsetError(f"{name} must be a length of time, such as {example}, not {value!r}.")
     return length
 
@@ -142,7 +143,7 @@ def _windows(start: float, end: float, length: float, stride: float) -> list[Spa
 
 def _labels(collection: Collection, times: tuple[float, ...], stride: float) -> pd.Index:
     """Times without the digits that the distance between windows makes meaningless."""
-    if collection.clock == "datetime" and stride >= 1800:
+    if collection.time_kind == "datetime" and stride >= 1800:
         return pd.Index(format_times(collection, 60 * np.round(np.divide(times, 60))))
     digits = max(0, 2 - math.floor(math.log10(stride)))
     return pd.Index(format_times(collection, np.round(times, digits)))
@@ -152,7 +153,7 @@ def _window_notes(results: list[Changes], windows: int) -> list[Note]:
     """The windows' notes, each kind told once."""
     kinds = defaultdict(list)
     for note in (note for changes in results for note in changes.notes):
-        kinds[note.text].append(note)
+        kinds[note.kind].append(note)
     notes = [Note("windows had too little data to be scored", windows - len(results))]
     for text, same in kinds.items():
         ids = tuple(dict.fromkeys(name for note in same for name in note.ids))

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from corrset.collection import Note
 from corrset.compute import one_blas_thread
+from corrset.notes import Note
 from corrset.progress import Progress, silent
 from corrset.readers.memory import as_collection
 from corrset.sde.fit.fitting import NOT_CONVERGED, Fitting
@@ -17,7 +17,7 @@ from corrset.sde.sensors.screening import screen, set_aside_notes
 from corrset.sde.sensors.series import Period, parse_period, period_setting, sensors_of
 
 
-@one_blas_thread
+@one_blas_thread()
 def estimate_precision(
     data: Any,
     *,

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 import pandas as pd
 
-from corrset.collection import NAMES_SHOWN, Array, Note
+from corrset.collection import Array
 from corrset.errors import CorrsetError
+from corrset.notes import NAMES_SHOWN, Note
 from corrset.sde.matrices import correlation_of, partial_correlation_of
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from corrset.collection import Array
-from corrset.compute import thread_map, working_clock
+from corrset.compute import thread_map, working_seconds
 
 Result = TypeVar("Result")
 
@@ -26,22 +26,22 @@ class Deadline:
     """A time limit. Now and then `report` is told the stage; it may raise to cancel."""
 
     def __init__(self, seconds: float = inf, report: Callable[[str], None] | None = None) -> None:
-        self.started = self._reported = working_clock()
+        self.started = self._reported = working_seconds()
         self.seconds = seconds
         self.report = report
         self._owner = get_ident()
 
     @property
     def elapsed(self) -> float:
-        return working_clock() - self.started
+        return working_seconds() - self.started
 
     def check(self, stage: str) -> None:
         if self.elapsed >= self.seconds:
             raise OutOfTimeError
-        due = working_clock() > self._reported + REPORT_SECONDS
+        due = working_seconds() > self._reported + REPORT_SECONDS
         if self.report and due and get_ident() == self._owner:
             self.report(stage)
-            self._reported = working_clock()
+            self._reported = working_seconds()
 
     def map(self, stage: str, job: Callable[[Any], Result], items: Sequence[Any]) -> list[Result]:
         """Run jobs on all cores, checking before each."""

@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from corrset import limits
-from corrset.collection import Array, Collection, Note
+from corrset.collection import Array, Collection, Prepared
 from corrset.compute import one_blas_thread
 from corrset.errors import CorrsetError
+from corrset.notes import Note
 from corrset.prepare.rows import prepare
 from corrset.progress import Progress, silent
 from corrset.readers.memory import as_collection
@@ -51,7 +52,7 @@ class Index:
     `options` say how to prepare it. `collection` is the prepared data, with all its notes.
     """
 
-    @one_blas_thread
+    @one_blas_thread()
     def __init__(self, data: Any, *, progress: Progress = silent, **options: Any) -> None:
         collection = prepare(as_collection(data), progress=progress, **options)
         rows = collection.rows
@@ -94,7 +95,7 @@ class Index:
         """The memory held now: the rows unless mapped from a file, their sketch, what is warm."""
         return self._fixed_bytes + self._warm.nbytes
 
-    @one_blas_thread
+    @one_blas_thread()
     def find(
         self,
         k: int = DEFAULT_K,
@@ -128,7 +129,7 @@ class Index:
         """The set for a cached `found.answer`."""
         return CorrelatedSet(self.collection, answer)
 
-    @one_blas_thread
+    @one_blas_thread()
     def frontier(
         self,
         k_max: int = DEFAULT_K_MAX,
@@ -147,7 +148,7 @@ class Index:
         deadline = Deadline(checked_time_limit(time_limit))
         return trace_frontier(self._search(ledger, deadline), k_max, progress)
 
-    @one_blas_thread
+    @one_blas_thread()
     def groups(
         self,
         k: int = GROUP_K,
@@ -182,7 +183,7 @@ class Index:
             ledger = self._ledger_over(ledger.pins, allowed, query.absolute)
         return Groups(groups, self.collection, np.flatnonzero(ledger.allowed))
 
-    @one_blas_thread
+    @one_blas_thread()
     def chance(
         self,
         k: int | CorrelatedSet = DEFAULT_K,
@@ -210,12 +211,12 @@ class Index:
             observed = ledger.best(query.k, -ONE).level / ONE
         return chance_level(self._sketch, query, observed, seconds, progress)
 
-    @one_blas_thread
+    @one_blas_thread()
     def default_m(self, theta: float = DEFAULT_THETA, seed: int = 0) -> int:
         """The number of hash functions that greedy-l and greedy-l+ use unless told."""
         return self._greedy.m_for(checked_query(DEFAULT_K, theta, seed=seed))
 
-    @one_blas_thread
+    @one_blas_thread()
     def bucket_sizes(
         self, theta: float = DEFAULT_THETA, m: int | None = None, seed: int = 0
     ) -> Array:
@@ -251,7 +252,7 @@ class Index:
         return self._warm.get(key, lambda: Ledger(self._sketch, pins, allowed, absolute))
 
 
-def _naming_left_out(collection: Collection, flat: Array, not_finite: Array) -> Collection:
+def _naming_left_out(collection: Prepared, flat: Array, not_finite: Array) -> Prepared:
     """Preparation names the rows that it empties; the rest of the unusable ones are named here."""
     assert collection.rows is not None
     emptied = np.array([np.isnan(collection.rows[position]).all() for position in not_finite], bool)

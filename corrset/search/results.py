@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from corrset.collection import Array, Collection
+from corrset.collection import Array, Prepared
 from corrset.search.correlations import TOLERANCE, unit_rows
 from corrset.search.query import Query
 
@@ -50,7 +50,7 @@ class Answer:
 class CorrelatedSet:
     """Series that all correlate with each other."""
 
-    collection: Collection
+    collection: Prepared
     answer: Answer
 
     @property
@@ -125,7 +125,6 @@ class CorrelatedSet:
 
     def shapes(self) -> Array:
         """The members' rows with mean 0 and deviation 1, each multiplied by its sign."""
-        assert self.collection.rows is not None
         units = unit_rows(self.collection.rows, self.members)
         return np.asarray(units * (self.signs[:, None] * np.sqrt(units.shape[1])))
 
@@ -204,7 +203,7 @@ class Group(CorrelatedSet):
 class Groups(list[Group]):
     """Distinct groups, best first, and the positions of the series in no group's family."""
 
-    def __init__(self, groups: Iterable[Group], collection: Collection, ungrouped: Array) -> None:
+    def __init__(self, groups: Iterable[Group], collection: Prepared, ungrouped: Array) -> None:
         super().__init__(groups)
         self.collection = collection
         self.ungrouped = ungrouped

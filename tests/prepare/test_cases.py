@@ -101,7 +101,7 @@ def test_a_shared_placeholder_does_not_join_two_stars(saved, compare):
         star.loc[50, "mag"] = 99.99
     prepared = prepare(corrset.read(saved(pd.concat(stars))), compare=compare)
     assert naive.correlation(prepared) < 0.3
-    assert any(note.count == 2 and "placeholder" in note.text for note in prepared.notes)
+    assert any(note.count == 2 and "placeholder" in note.kind for note in prepared.notes)
 
 
 @pytest.mark.parametrize("with_catalog", [True, False])

@@ -66,7 +66,7 @@ def assert_same(folder):
         assert list(getattr(spread.readings, field)) == list(getattr(single.readings, field))
     assert spread.preparation.description == single.preparation.description
     assert set(spread.notes) == set(single.notes)
-    assert (spread.name, spread.clock, spread.quantity) == (single.name, "days", "magnitude")
+    assert (spread.name, spread.time_kind, spread.quantity) == (single.name, "days", "magnitude")
     assert not list(folder.glob("*.parts-*"))
 
 

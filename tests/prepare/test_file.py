@@ -50,7 +50,11 @@ def test_everything_survives_and_no_period_is_searched_for_again(survey, tmp_pat
     assert list(saved.ids) == list(direct.ids)
     np.testing.assert_array_equal(saved.rows, direct.rows)
     pd.testing.assert_frame_equal(saved.metadata, direct.metadata)
-    assert (saved.notes, saved.quantity, saved.clock) == (direct.notes, "magnitude", direct.clock)
+    assert (saved.notes, saved.quantity, saved.time_kind) == (
+        direct.notes,
+        "magnitude",
+        direct.time_kind,
+    )
     assert saved.preparation.notes == direct.preparation.notes
     pd.testing.assert_frame_equal(
         *(folding.star_points(each, 7).astype({"band": str}) for each in (saved, direct))

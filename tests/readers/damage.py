@@ -15,7 +15,7 @@ import pandas as pd
 from astropy.table import Table
 
 from corrset import CorrsetError, read
-from corrset.collection import Collection, Preparation
+from corrset.collection import Preparation, Prepared
 from corrset.readers.prepared import write_prepared
 from corrset.readers.report import describe
 
@@ -50,7 +50,7 @@ def samples(folder):
         Table.from_pandas(stars).write(folder / name, format=form)
     (folder / "a.ts").write_text("@problemName a\n@classLabel true 1 2\n@data\n1,2,4:1\n3,5,6:2\n")
     (folder / "a.arff").write_text("@relation a\n@attribute c {1,2}\n@data\n1,2,4,1\n3,5,6,2\n")
-    prepared = Collection(pd.Index(list("abcdef")), rows, preparation=Preparation("", rows[0]))
+    prepared = Prepared(pd.Index(list("abcdef")), rows=rows, preparation=Preparation("", rows[0]))
     write_prepared(prepared, folder / "prepared.parquet")
     for packing in ("zip", "tar", "gztar"):
         shutil.make_archive(folder / "packed", packing, folder, "long.csv")

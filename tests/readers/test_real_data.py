@@ -18,7 +18,9 @@ def test_every_folder_opens(shared):
 def test_every_sample_of_a_format_opens(shared):
     for path in (shared / "data").glob("formats_*/*"):
         found = read(path)
-        assert ("class" in found.metadata) if "ucr" in path.parent.name else found.clock == "days"
+        assert (
+            ("class" in found.metadata) if "ucr" in path.parent.name else found.time_kind == "days"
+        )
 
 
 @pytest.mark.parametrize("pattern", ["Coffee*", "Gun*", "Pickup*", "BasicMotions*"])

@@ -32,7 +32,7 @@ def test_each_survey_drops_what_it_rejects(write, tmp_path, survey, form):
     found = read(path)
     assert naive.values(found) == {"7": [15, 16]}
     assert survey in found.understood
-    assert found.clock == "days"
+    assert found.time_kind == "days"
     assert np.isfinite(found.readings.errors).all()
 
 

@@ -34,7 +34,7 @@ def log(stamps, name="time"):
 def test_date_spellings(write, spelling):
     moments = pd.date_range("2024-05-01 09:30", periods=40, freq="31h")
     found = read(write(log(moments.strftime(spelling))))
-    assert found.clock == "datetime"
+    assert found.time_kind == "datetime"
     assert found.readings.times.tolist() == naive.seconds(*moments)
 
 

@@ -70,7 +70,7 @@ def test_a_sensor_that_turns_noisy_freezes_or_leaves_its_twin_is_found():
     rows[4, :2000] = rows[3, :2000]
     changes = halves(rows, 2000)
     assert set(changes.changed) == {"1", "2", "3", "4"}
-    assert any("Froze" in note.text and note.ids == ("2",) for note in changes.notes)
+    assert any("Froze" in note.kind and note.ids == ("2",) for note in changes.notes)
 
 
 def test_a_sensor_that_stops_reporting_is_named_and_not_scored():

@@ -73,7 +73,7 @@ def test_white_noise_and_mixed_paces_leave_the_network(persistences):
 def test_a_lagging_sensor_is_named():
     rows = naive.walks(CHAIN, 4000)
     rows[2] = lfilter([0.2], [1, -0.8], rows[2])
-    assert any("lag" in note.text and note.ids == ("2",) for note in estimate_precision(rows).notes)
+    assert any("lag" in note.kind and note.ids == ("2",) for note in estimate_precision(rows).notes)
 
 
 def test_useless_sensors_are_named_and_leave_the_others_fit_alone():

@@ -13,8 +13,8 @@ from typing import Any
 
 import numpy as np
 
-from corrset.collection import Note
 from corrset.errors import CorrsetError
+from corrset.notes import Note
 from corrset.readers.delimited.header import ROWS_SAMPLED, TOTALS, find_header
 from corrset.readers.tables.cells import kind_of_cell
 

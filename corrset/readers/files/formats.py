@@ -11,8 +11,9 @@ import numpy as np
 import pandas as pd
 
 from corrset import limits
-from corrset.collection import Collection, Note
+from corrset.collection import Collection
 from corrset.errors import CorrsetError
+from corrset.notes import Note
 from corrset.readers.delimited.text import Text, read_utf8, scan
 from corrset.readers.files import arrays, ucr
 from corrset.readers.files.sources import Source, check_zip

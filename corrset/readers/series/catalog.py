@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import pandas as pd
 
-from corrset.collection import Collection, Note
+from corrset.collection import Collection
 from corrset.errors import CorrsetError
+from corrset.notes import Note
 from corrset.readers.guess.roles import sample_columns
 from corrset.readers.series.untimed import class_labels
 from corrset.readers.tables import conventions

@@ -9,8 +9,9 @@ import pandas as pd
 from pandas.api.types import union_categoricals
 
 from corrset import limits
-from corrset.collection import Array, Collection, Note, Quantity, Readings
+from corrset.collection import Array, Collection, Quantity, Readings
 from corrset.errors import CorrsetError
+from corrset.notes import Note
 from corrset.readers.series.timed import MAGNITUDES_PER_E_FOLD, Points
 
 # Files continue one another when their spans of time overlap by less than this share.
@@ -38,7 +39,7 @@ def collect(parts: Sequence[Points]) -> Collection:
         readings=readings,
         metadata=facts.reset_index(drop=True),
         understood=points.understood,
-        clock=points.clock,
+        time_kind=points.time_kind,
         timezone=points.timezone,
         quantity=cast(Quantity, points.quantity),
     ).noting(
@@ -82,7 +83,7 @@ def _joined(parts: Sequence[Points]) -> Points:
         np.concatenate([part.values for part in parts]),
         errors,
         bands,
-        parts[0].clock,
+        parts[0].time_kind,
         zones.pop() if len(zones) == 1 else "UTC",
         parts[0].quantity if len({part.quantity for part in parts}) == 1 else "value",
         understood=" | ".join(understood[:3]) + more,

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
-from corrset.collection import Array, Clock, Note
+from corrset.collection import Array, TimeKind
 from corrset.errors import CorrsetError
+from corrset.notes import Note
 from corrset.readers.guess.roles import MAGNITUDE_RANGE, Roles, describe_roles
 from corrset.readers.options import ReadOptions
 from corrset.readers.tables import conventions
@@ -36,7 +37,7 @@ class Points:
     values: Array
     errors: Array | None = None
     bands: pd.Categorical | None = None
-    clock: Clock = "number"
+    time_kind: TimeKind = "number"
     timezone: str | None = None
     quantity: str = "value"
     julian_day_zero: float | None = None
@@ -83,7 +84,7 @@ def from_timed(table: Table, roles: Roles, options: ReadOptions) -> Points:
         values.ravel(),
         np.tile(table.numbers(roles.error), len(columns)) if roles.error else None,
         _bands(table, roles, len(columns)),
-        times.clock,
+        times.time_kind,
         times.timezone,
         roles.quantity,
         understood=describe_roles(table, roles),
@@ -201,12 +202,12 @@ def _as_photometry(points: Points, table: Table, roles: Roles) -> Points:
 
     if survey.rescaled and roles.quantity == "flux" and len(table.files) > 1:
         points = _on_one_scale(points, np.tile(table.file_of_row, copies))
-    if points.clock == "datetime":
+    if points.time_kind == "datetime":
         days = points.times / 86_400 + 2440587.5
-        return replace(points, times=days, clock="days", timezone=None, julian_day_zero=0)
+        return replace(points, times=days, time_kind="days", timezone=None, julian_day_zero=0)
     zero = conventions.JULIAN_DAY_ZEROS.get(key(roles.time[0]), survey.julian_day_zero)
     is_full = np.nanmax(points.times) > FULL_JULIAN_DAY
-    return replace(points, clock="days", julian_day_zero=0 if is_full else zero)
+    return replace(points, time_kind="days", julian_day_zero=0 if is_full else zero)
 
 
 def _on_one_scale(points: Points, files: Array) -> Points:

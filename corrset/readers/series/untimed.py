@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from corrset import limits
-from corrset.collection import Array, Collection, Note
+from corrset.collection import Array, Collection
 from corrset.errors import CorrsetError
+from corrset.notes import Note
 from corrset.readers.guess.roles import bookkeeping, sample_columns, summary
 from corrset.readers.options import ReadOptions
 from corrset.readers.tables.cells import labels

@@ -11,8 +11,9 @@ import pandas as pd
 import pyarrow as pa
 
 from corrset import limits
-from corrset.collection import Array, Note
+from corrset.collection import Array
 from corrset.errors import CorrsetError
+from corrset.notes import Note
 from corrset.readers.tables import cells
 from corrset.readers.tables.conventions import key
 

@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import pandas as pd
 
-from corrset.collection import Array, Clock
+from corrset.collection import Array, TimeKind
 from corrset.errors import CorrsetError
 from corrset.readers.options import ReadOptions
 
@@ -23,7 +23,7 @@ class Times:
     """One time a row, NaN where there is none."""
 
     values: Array
-    clock: Clock
+    time_kind: TimeKind
     timezone: str | None = None
 
 

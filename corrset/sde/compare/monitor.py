@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from corrset.collection import Collection, Note
+from corrset.collection import Collection
+from corrset.notes import Note
 from corrset.progress import Progress
 from corrset.readers.clock import format_times
 from corrset.sde.compare.baseline import Baseline

@@ -7,7 +7,8 @@ from functools import cached_property
 
 import numpy as np
 
-from corrset.collection import Array, Note
+from corrset.collection import Array
+from corrset.notes import Note
 from corrset.progress import Progress
 from corrset.sde.fit import diagnostics, uncertainty
 from corrset.sde.fit.objective import Objective, Point

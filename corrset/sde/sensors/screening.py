@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from corrset.collection import Array, Collection, Note
+from corrset.collection import Array, Collection
 from corrset.errors import CorrsetError
+from corrset.notes import Note
 from corrset.readers.clock import format_times
 from corrset.sde.options import ModelOptions
 from corrset.sde.sensors import cleaning, redundancy
@@ -125,7 +126,7 @@ def _handle_daily_cycle(
     collection: Collection, sensors: list[Sensor], remove: bool
 ) -> tuple[list[Sensor], list[Note]]:
     """Remove the cycle if asked, and otherwise say whether there is one."""
-    dated = collection.readings is not None and collection.clock != "number"
+    dated = collection.readings is not None and collection.time_kind != "number"
     if not dated or np.ptp(_days(collection, np.array(span_of(sensors)))) < LEAST_DAYS:
         if remove:
             raise CorrsetError(
@@ -152,7 +153,7 @@ def _handle_daily_cycle(
 
 def _days(collection: Collection, times: Array) -> Array:
     """Days on the data's own wall clock, by which schedules run."""
-    if collection.clock == "days":
+    if collection.time_kind == "days":
         return times
     return np.asarray(
         (format_times(collection, times) - np.datetime64(0, "us")) / np.timedelta64(1, "D")

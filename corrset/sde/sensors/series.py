@@ -8,8 +8,9 @@ from typing import Any, Self
 import numpy as np
 
 from corrset import limits
-from corrset.collection import Array, Collection, Note, Readings
+from corrset.collection import Array, Collection, Readings
 from corrset.errors import CorrsetError
+from corrset.notes import Note
 from corrset.readers.clock import parse_time, time_text
 from corrset.sde.options import ModelOptions
 
