@@ -9,8 +9,8 @@ from astropy.timeseries import LombScargle
 
 import corrset
 from benchmarks.measure import SHARED, print_table, repeated, timed
-from corrset.prepare.periods import SHORTEST_PERIOD, frequency_grid
 from corrset.prepare.rows import prepare
+from corrset.prepare.stars.periods import SHORTEST_PERIOD, frequency_grid
 from corrset.readers.memory import as_collection
 from corrset.readers.prepared import write_prepared
 

@@ -10,7 +10,7 @@ from corrset.plots.curves import row_axis
 from corrset.plots.spec import Spec, label, spec
 from corrset.plots.theme import PLAIN, SERIES_COLOURS, Style, translucent
 from corrset.plots.thinning import thinned
-from corrset.prepare.folding import star_points
+from corrset.prepare.stars.folding import star_points
 from corrset.readers.clock import format_times
 
 MOST_POINTS = 1200

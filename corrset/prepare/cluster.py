@@ -19,12 +19,12 @@ from distributed import Client, KilledWorker, as_completed
 from corrset.collection import Array, Collection, Prepared
 from corrset.errors import CorrsetError
 from corrset.notes import Note, merged
-from corrset.prepare.folding import PHASES, Folds, fold_stars, with_folds
 from corrset.prepare.grid import blank_rows, check_size
 from corrset.prepare.options import PrepareOptions
 from corrset.prepare.partitions import Spill, gather, partitions_in, regroup, spill
-from corrset.prepare.photometry import BandChoice
 from corrset.prepare.rows import finish, is_folded
+from corrset.prepare.stars.folding import PHASES, Folds, fold_stars, with_folds
+from corrset.prepare.stars.photometry import BandChoice
 from corrset.progress import Progress, silent
 from corrset.readers import prepared as prepared_file
 from corrset.readers.options import ReadOptions

@@ -15,7 +15,7 @@ import pandas as pd
 from corrset import limits
 from corrset.collection import Array, Collection, Quantity
 from corrset.errors import CorrsetError
-from corrset.prepare.photometry import band_counts
+from corrset.prepare.stars.photometry import band_counts
 from corrset.readers.failures import reading
 from corrset.readers.files.formats import load
 from corrset.readers.files.sources import Source, files_in, is_catalog_name

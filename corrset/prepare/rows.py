@@ -9,10 +9,10 @@ from corrset.collection import Collection, Prepared
 from corrset.errors import CorrsetError
 from corrset.notes import Note
 from corrset.prepare.clock import on_common_grid
-from corrset.prepare.folding import fold_stars, with_folds
 from corrset.prepare.options import PrepareOptions
-from corrset.prepare.photometry import BandChoice, band_counts, in_one_band, is_light
 from corrset.prepare.samples import even_rows, with_missed_readings
+from corrset.prepare.stars.folding import fold_stars, with_folds
+from corrset.prepare.stars.photometry import BandChoice, band_counts, in_one_band, is_light
 from corrset.prepare.transforms import as_changes, wander, without_common_mode
 from corrset.progress import Progress, silent
 

@@ -14,9 +14,9 @@ from corrset.errors import LimitError
 from corrset.notes import Note
 from corrset.prepare.grid import blank_rows
 from corrset.prepare.options import PrepareOptions
-from corrset.prepare.periods import FALSE_ALARMS, find_period
-from corrset.prepare.photometry import FEWEST_TO_FOLD, BandChoice, Photometry, photometry
-from corrset.prepare.smoothing import smooth
+from corrset.prepare.stars.periods import FALSE_ALARMS, find_period
+from corrset.prepare.stars.photometry import FEWEST_TO_FOLD, BandChoice, Photometry, photometry
+from corrset.prepare.stars.smoothing import smooth
 from corrset.progress import Progress
 
 PHASES = 256

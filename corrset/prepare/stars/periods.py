@@ -12,8 +12,8 @@ import numpy as np
 from corrset import limits
 from corrset.collection import Array
 from corrset.prepare.options import PrepareOptions
-from corrset.prepare.photometry import FEWEST_TO_FOLD, Photometry
-from corrset.prepare.smoothing import WIDTHS, Fit, scores, smooth
+from corrset.prepare.stars.photometry import FEWEST_TO_FOLD, Photometry
+from corrset.prepare.stars.smoothing import WIDTHS, Fit, scores, smooth
 
 SHORTEST_PERIOD = 0.05
 OVERSAMPLING = 4

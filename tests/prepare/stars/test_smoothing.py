@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from corrset.prepare.smoothing import scores, smooth
+from corrset.prepare.stars.smoothing import scores, smooth
 from tests.prepare import naive
 
 

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import corrset
-from corrset.prepare.folding import _mark_inliers, star_points
 from corrset.prepare.rows import prepare
+from corrset.prepare.stars.folding import _mark_inliers, star_points
 from corrset.readers.memory import as_collection
 from tests.prepare import naive
 

@@ -1,0 +1,1 @@
+"""Light curves as shapes: periodic stars folded, and outbursts aligned on their peaks."""
