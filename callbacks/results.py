@@ -9,8 +9,9 @@ from corrset.collection import Array, Collection, Prepared
 from corrset.errors import CorrsetError
 from corrset.readers.clock import time_text
 from corrset.sde.changes import change_timeline, find_changes
+from corrset.sde.compare.results import Changes, ChangeTimeline
 from corrset.sde.estimate import estimate_precision
-from corrset.sde.results import Changes, ChangeTimeline, PrecisionFit
+from corrset.sde.results import PrecisionFit
 from corrset.search.index import Index
 from corrset.search.results import Answer, Chance, CorrelatedSet, Frontier
 from corrset.subset import NETWORK_MEMBERS, as_sensors, moment, spread

@@ -9,7 +9,7 @@ from corrset.errors import CorrsetError
 from corrset.sde.options import ModelOptions
 
 if TYPE_CHECKING:
-    from corrset.sde.results import Changes, ChangeTimeline
+    from corrset.sde.compare.results import Changes, ChangeTimeline
 
 ROWS_SHOWN = 10
 _three_digits = "{:.3g}".format

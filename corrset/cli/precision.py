@@ -10,7 +10,7 @@ from corrset.sde.options import ModelOptions, SparsityOptions
 def register(commands: shared.Commands) -> None:
     parser = commands.add_parser("precision", help="find the direct links between sensors")
     parser.add_argument(
-        "--between", nargs=2, metavar=("START", "END"), help="use only this period's readings"
+        "--between", nargs=2, metavar=("START", "END"), help="use only this time range's readings"
     )
     shared.add_json(parser)
     shared.add_options(parser, "model", ModelOptions)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from corrset.plots.spec import Spec, as_figure, label, spec
 from corrset.plots.theme import PLAIN, SERIES_COLOURS, Style
-from corrset.sde.results import Changes, ChangeTimeline
+from corrset.sde.compare.results import Changes, ChangeTimeline
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go

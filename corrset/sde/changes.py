@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from corrset.collection import Collection
+from corrset.collection import Collection, TimeRange
 from corrset.compute import one_blas_thread
 from corrset.errors import CorrsetError
 from corrset.limits import TIMELINE_WINDOWS
@@ -17,10 +17,10 @@ from corrset.progress import Progress, silent
 from corrset.readers.clock import format_times
 from corrset.readers.memory import as_collection
 from corrset.sde.compare.monitor import Monitor, Span, labelled
+from corrset.sde.compare.results import Changes, ChangeTimeline
 from corrset.sde.options import ModelOptions
-from corrset.sde.results import Changes, ChangeTimeline
 from corrset.sde.sensors.screening import TooLittleDataError
-from corrset.sde.sensors.series import Period, parse_period, period_setting, sensors_of, span_of
+from corrset.sde.sensors.series import range_setting, range_with_readings, sensors_of, span_of
 
 FALSE_ALARM_RATE = 0.01
 DEFAULT_BASELINE_SHARE = 1 / 4
@@ -29,7 +29,12 @@ DEFAULT_WINDOW_SHARE = 1 / 8
 
 @one_blas_thread()
 def find_changes(
-    data: Any, *, before: Period, after: Period, progress: Progress = silent, **model_options: bool
+    data: Any,
+    *,
+    before: TimeRange,
+    after: TimeRange,
+    progress: Progress = silent,
+    **model_options: bool,
 ) -> Changes:
     """Rank the sensors and links whose relations differ between two periods.
 
@@ -39,15 +44,15 @@ def find_changes(
     """
     options, collection = ModelOptions(**model_options), as_collection(data)
     sensors, notes = sensors_of(collection, options)
-    first = parse_period(collection, sensors, before, "before")
-    second = parse_period(collection, sensors, after, "after")
+    first = range_with_readings(collection, sensors, before, "before")
+    second = range_with_readings(collection, sensors, after, "after")
     if max(first[0], second[0]) < min(first[1], second[1]):
         raise CorrsetError("The periods before and after overlap. End one where the other starts.")
     monitor = Monitor(collection, sensors, first, [second], options, progress)
     changes = monitor.compare(second, FALSE_ALARM_RATE)
     periods = {
-        "before": period_setting(collection, first),
-        "after": period_setting(collection, second),
+        "before": range_setting(collection, first),
+        "after": range_setting(collection, second),
     }
     notes += [*monitor.notes(), *labelled("Second period", changes.notes)]
     return replace(changes, notes=tuple(notes), settings=periods | asdict(options))
@@ -57,8 +62,8 @@ def find_changes(
 def change_timeline(
     data: Any,
     *,
-    before: Period | None = None,
-    between: Period | None = None,
+    before: TimeRange | None = None,
+    between: TimeRange | None = None,
     window: Any = None,
     step: Any = None,
     progress: Progress = silent,
@@ -71,11 +76,11 @@ def change_timeline(
     """
     options, collection = ModelOptions(**model_options), as_collection(data)
     sensors, notes = sensors_of(collection, options)
-    shown = parse_period(collection, sensors, between, "between")
+    shown = range_with_readings(collection, sensors, between, "between")
     start, end = span_of([sensor.during(*shown) for sensor in sensors])
     first = (start, start + DEFAULT_BASELINE_SHARE * (end - start))
     if before is not None:
-        first = parse_period(collection, sensors, before, "before")
+        first = range_with_readings(collection, sensors, before, "before")
     length = _length(collection, window, "window", DEFAULT_WINDOW_SHARE * (end - start))
     stride = _length(collection, step, "step", length / 2)
     windows = _windows(start, end, length, stride)
@@ -100,8 +105,8 @@ def change_timeline(
     scores = scores[[sensor.name for sensor in sensors if sensor.name in scores]]
     starts, ends = (_labels(collection, times, stride) for times in zip(*windows, strict=True))
     periods = {
-        "before": period_setting(collection, first),
-        "between": period_setting(collection, shown),
+        "before": range_setting(collection, first),
+        "between": range_setting(collection, shown),
     }
     return ChangeTimeline(
         scores=scores.set_axis(ends.rename("end")),

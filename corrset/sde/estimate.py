@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from corrset.collection import TimeRange
 from corrset.compute import one_blas_thread
 from corrset.notes import Note
 from corrset.progress import Progress, silent
@@ -14,14 +15,14 @@ from corrset.sde.fit.fitting import NOT_CONVERGED, Fitting
 from corrset.sde.options import ModelOptions, SparsityOptions
 from corrset.sde.results import Network, PrecisionFit
 from corrset.sde.sensors.screening import screen, set_aside_notes
-from corrset.sde.sensors.series import Period, parse_period, period_setting, sensors_of
+from corrset.sde.sensors.series import range_setting, range_with_readings, sensors_of
 
 
 @one_blas_thread()
 def estimate_precision(
     data: Any,
     *,
-    between: Period | None = None,
+    between: TimeRange | None = None,
     penalty: float | None = None,
     q: float = 1.0,
     dense: bool = False,
@@ -39,8 +40,8 @@ def estimate_precision(
     options, sparsity = ModelOptions(**model_options), SparsityOptions(dense, penalty, q)
     collection = as_collection(data)
     sensors, notes = sensors_of(collection, options)
-    period = parse_period(collection, sensors, between, "between")
-    screened = screen(collection, [sensor.during(*period) for sensor in sensors], options)
+    ends = range_with_readings(collection, sensors, between, "between")
+    screened = screen(collection, [sensor.during(*ends) for sensor in sensors], options)
     fitting = Fitting(screened.sensors, options.brownian, progress)
     if dense:
         point, chosen = fitting.pilot, Network(0.0, fitting.pilot.precision)
@@ -56,7 +57,7 @@ def estimate_precision(
         notes.append(NOT_CONVERGED)
     if not chosen.links:
         notes.append(
-            Note("No links found: as far as these readings tell, the sensors are unrelated.")
+            Note("No links found: as far as these readings tell, the sensors are unrelated")
         )
     names = pd.Index([sensor.name for sensor in screened.sensors], name="sensor")
     units, least_bic = (
@@ -77,7 +78,5 @@ def estimate_precision(
         converged=point.converged,
         set_aside=screened.set_aside,
         notes=tuple(notes),
-        settings={"between": period_setting(collection, period)}
-        | asdict(options)
-        | asdict(sparsity),
+        settings={"between": range_setting(collection, ends)} | asdict(options) | asdict(sparsity),
     )

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, field
 from typing import Any
 
-from corrset.errors import CorrsetError
+from corrset.errors import CorrsetError, option
 
 
 def _switch(help: str) -> Any:
@@ -36,8 +36,12 @@ class SparsityOptions:
 
     def __post_init__(self) -> None:
         if not 0 < self.q <= 1:
-            raise CorrsetError(f"q must be above 0 and at most 1, not {self.q}.")
+            raise CorrsetError(f"{option('q')} must be above 0 and at most 1, not {self.q}.")
         if self.penalty is not None and not 0 <= self.penalty < math.inf:
-            raise CorrsetError(f"penalty must be a number from 0 up, not {self.penalty}.")
+            raise CorrsetError(
+                f"{option('penalty')} must be a number from 0 up, not {self.penalty}."
+            )
         if self.dense and self.penalty:
-            raise CorrsetError("A dense estimate has no penalty. Give only one of the two.")
+            raise CorrsetError(
+                f"A dense estimate has no penalty. Give {option('dense')} or {option('penalty')}."
+            )

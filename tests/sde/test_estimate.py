@@ -151,8 +151,8 @@ def test_progress_can_cancel(table):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"q": 0}, "q must be"),
-        ({"penalty": -1}, "penalty must be"),
+        ({"q": 0}, "`q` must be"),
+        ({"penalty": -1}, "`penalty` must be"),
         ({"penalty": 3, "dense": True}, "no penalty"),
         ({"between": (1e6, None)}, "no readings from"),
         ({"between": (50, 10)}, "no readings from"),

@@ -32,7 +32,7 @@ def test_one_shared_step_makes_no_link(reversion, keep_outliers):
     assert np.corrcoef(np.diff(rows))[0, 1] > 0.8
     fit = estimate_precision(rows, keep_outliers=keep_outliers)
     assert fit.edges().empty != keep_outliers
-    assert ("2 outliers were taken out" in told(fit)) != keep_outliers
+    assert ("Spikes and jumps taken out: 2" in told(fit)) != keep_outliers
 
 
 def test_shared_spikes_neither_make_links_nor_hide_them():
@@ -53,7 +53,7 @@ def test_shared_bursts_make_no_links():
 def test_meters_that_only_count_up_are_not_linked():
     fit = estimate_precision(np.random.default_rng(0).gamma(2, size=(6, 2000)).cumsum(axis=1))
     assert fit.edges().empty
-    assert "6 sensors had a steady drift" in told(fit)
+    assert "steady drift taken out: 6" in told(fit)
 
 
 def test_coarse_rounding_leaves_the_network():
@@ -129,7 +129,7 @@ def test_a_shared_daily_cycle_is_noticed_and_can_be_removed():
     table["value"] += 30 * np.sin(2 * np.pi * days) + 8 * np.cos(4 * np.pi * days)
     table["time"] = pd.Timestamp("2024-01-01") + pd.to_timedelta(table["time"] * 5, unit="min")
     plain = estimate_precision(table)
-    assert "5 sensors follow a daily cycle" in told(plain)
+    assert "`remove_daily_cycle=True` is set: 5" in told(plain)
     assert len(plain.edges()) > 3
     assert estimate_precision(table, remove_daily_cycle=True).edges().empty
 
@@ -158,7 +158,7 @@ def test_a_long_outage_changes_little():
 def test_two_near_copies_alone_are_fitted_and_named():
     fit = estimate_precision(naive.walks(naive.chain(2, 0.9999), 2000))
     assert fit.correlation.iloc[0, 1] > 0.999
-    assert "nearly redundant" in told(fit)
+    assert "Near copies" in told(fit)
 
 
 def test_a_setpoint_is_set_aside_but_a_sensor_with_few_digits_is_not():

@@ -11,7 +11,7 @@ from scipy.special import chdtri
 from corrset.collection import Array
 from corrset.sde.fit.fitting import Fitting
 from corrset.sde.fit.objective import Point
-from corrset.sde.likelihood.model import spread
+from corrset.sde.likelihood.model import variance_growth
 
 # A sensor's own scatter rests on few parts, so only its excess over this factor is believed.
 OWN_SCATTER_DOUBT = 1.5
@@ -36,7 +36,7 @@ class Behaviour:
         """`gaps` are the lengths of time over which each sensor's step is taken."""
         model, units = point.model, fitting.units
         # A step also undoes some of the level, which makes it the spread at half the rate.
-        reach = np.sqrt(spread(model.reversion / 2, gaps / units.time))
+        reach = np.sqrt(variance_growth(model.reversion / 2, gaps / units.time))
         moves = model.diffusion * np.outer(reach, reach)
         steps = moves + np.diag(2 * model.noise)
         weights = moves.diagonal() / steps.diagonal() / point.precision.diagonal()

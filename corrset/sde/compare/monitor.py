@@ -12,10 +12,10 @@ from corrset.notes import Note
 from corrset.progress import Progress
 from corrset.readers.clock import format_times
 from corrset.sde.compare.baseline import Baseline
+from corrset.sde.compare.results import Changes
 from corrset.sde.fit.fitting import NOT_CONVERGED
 from corrset.sde.fit.objective import prior_weight
 from corrset.sde.options import ModelOptions
-from corrset.sde.results import Changes
 from corrset.sde.sensors import cleaning, redundancy
 from corrset.sde.sensors.screening import (
     SHORT,

@@ -18,23 +18,23 @@ SCARCE_READINGS_A_SENSOR = 20
 
 @dataclass(frozen=True, eq=False)
 class Point:
-    """The objective at one model. `slope` is its gradient in the covariance."""
+    """The objective at one model. `gradient` is its gradient in the covariance."""
 
     model: Model
     precision: Array
     value: float
-    slope: Array
+    gradient: Array
     score: Score
     information: Information
     converged: bool = False
 
-    def in_precision(self, slope: Array) -> Array:
+    def in_precision(self, gradient: Array) -> Array:
         """A gradient in the covariance, as a gradient in the precision matrix."""
-        return -symmetric(self.model.covariance @ slope @ self.model.covariance)
+        return -symmetric(self.model.covariance @ gradient @ self.model.covariance)
 
     def debiased(self) -> Array:
         """The precision matrix after one Newton step in which every entry is free."""
-        return self.precision + symmetric(self.information.solve(self.in_precision(self.slope)))
+        return self.precision + symmetric(self.information.solve(self.in_precision(self.gradient)))
 
     def debiased_partial_correlation(self) -> Array:
         """To first order, because the debiased matrix itself need not be definite."""
@@ -74,12 +74,12 @@ class Objective:
             precision = symmetric(np.linalg.inv(model.covariance))
         unlinked, weight = self.start.covariance.diagonal(), self.prior_weight
         prior = np.linalg.slogdet(model.covariance)[1] + precision.diagonal() @ unlinked
-        slope = score.covariance + weight / 2 * ((precision * unlinked) @ precision - precision)
+        gradient = score.covariance + weight / 2 * ((precision * unlinked) @ precision - precision)
         information = Information.of(
             model.covariance, score.exposure, self.likelihood.instants, weight
         )
         value = score.value - weight / 2 * prior
-        return Point(model, precision, value, slope, score, information.scaled(self.calibration))
+        return Point(model, precision, value, gradient, score, information.scaled(self.calibration))
 
 
 def prior_weight(sensors: Sequence[Sensor]) -> float:

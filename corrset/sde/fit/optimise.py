@@ -88,26 +88,26 @@ class _Space:
         self.size = objective.likelihood.size
 
     def gradient(self, point: Point) -> Array:
-        slope = point.slope
+        gradient = point.gradient
         if self.support is not None:
-            slope = point.in_precision(slope) * self.support
-        return np.append(symmetric(slope), self._log_slopes(point))
+            gradient = point.in_precision(gradient) * self.support
+        return np.append(symmetric(gradient), self._log_gradients(point))
 
     def preconditioner(self, point: Point) -> Callable[[Array], Array]:
         model, information = point.model, point.information
-        # Adding the slope bounds the step where a logarithm is far from its optimum.
-        curvatures = np.abs(self._log_slopes(point)) + TOLERANCE
+        # Adding the gradient bounds the step where a logarithm is far from its optimum.
+        curvatures = np.abs(self._log_gradients(point)) + TOLERANCE
         curvatures[:-1] += point.score.noise_information * model.noise**2
         exposed = np.vdot(point.score.exposure, model.covariance)
         curvatures[-1] += exposed * model.reversion / 2 * np.exp(-model.reversion)
 
         def precondition(gradient: Array) -> Array:
-            slope, log_slopes = self._split(gradient)
+            gradient, log_gradients = self._split(gradient)
             if self.support is None:
-                step = symmetric(information.solve_for_covariance(slope))
+                step = symmetric(information.solve_for_covariance(gradient))
             else:
-                step = information.solve_on(self.support, slope)
-            return np.append(step, log_slopes / curvatures)
+                step = information.solve_on(self.support, gradient)
+            return np.append(step, log_gradients / curvatures)
 
         return precondition
 
@@ -131,7 +131,7 @@ class _Space:
     def _matrix(self, point: Point) -> Array:
         return point.model.covariance if self.support is None else point.precision
 
-    def _log_slopes(self, point: Point) -> Array:
+    def _log_gradients(self, point: Point) -> Array:
         """Zero where the parameter is, which holds the Brownian model's at zero."""
         model, score = point.model, point.score
         return np.append(score.noise * model.noise, score.reversion * model.reversion)

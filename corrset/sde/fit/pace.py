@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from corrset.sde.fit.start import fit_alone, moment_rates
-from corrset.sde.likelihood.model import spread
+from corrset.sde.likelihood.model import variance_growth
 from corrset.sde.sensors.cleaning import fading_sum
 from corrset.sde.sensors.series import Sensor
 
@@ -48,7 +48,12 @@ def _at_pace(sensor: Sensor, common: float) -> Sensor:
     elif own_value < value + LEAST_GAIN:
         return sensor
     shocks = sensor.values[1:] - np.exp(-rate * gaps) * sensor.values[:-1]
-    sizes = spread(common, gaps) / spread(common, gap) * spread(rate, gap) / spread(rate, gaps)
+    sizes = (
+        variance_growth(common, gaps)
+        / variance_growth(common, gap)
+        * variance_growth(rate, gap)
+        / variance_growth(rate, gaps)
+    )
     values = fading_sum(
         np.append(0.0, shocks * np.sqrt(sizes)), np.append(0.0, np.exp(-common * gaps))
     )

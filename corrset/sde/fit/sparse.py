@@ -30,9 +30,9 @@ class Approximation:
     ) -> None:
         self.information, self.centre = point.information, point.debiased()
         self.inflation, self.floors, self.q = inflation, floors, q
-        self._origin, self._slope = point.precision, point.in_precision(point.slope)
+        self._origin, self._gradient = point.precision, point.in_precision(point.gradient)
         # Each entry as it would be if it alone were free; at a dense fit, that is L̃ itself.
-        self._sizes = np.abs(self._origin + self._slope / self.information.curvatures()) + 1e-100
+        self._sizes = np.abs(self._origin + self._gradient / self.information.curvatures()) + 1e-100
         self._least_diagonal = 1 / point.model.covariance.diagonal()
         self._least_eigenvalue = np.linalg.eigvalsh(correlation_of(point.precision))[0] / 2
         self._is_pair = ~np.eye(len(inflation), dtype=bool)
@@ -82,12 +82,14 @@ class Approximation:
         excess, vectors = np.linalg.eigh(factor.T @ change @ factor)
         excess = np.maximum(excess, 1e-12 - 1)
         bent = (vectors * np.sign(excess) * np.sqrt(2 * (excess - np.log1p(excess)))) @ vectors.T
-        return float(np.sum(self.information.weights * bent**2) - 2 * np.vdot(self._slope, change))
+        return float(
+            np.sum(self.information.weights * bent**2) - 2 * np.vdot(self._gradient, change)
+        )
 
     def _least_squares(self, support: Array) -> Array:
         kept = self.centre * support
-        slope = self.information.times(self.centre - kept)
-        return np.asarray(kept + self.information.solve_on(support, slope, tolerance=1e-6))
+        gradient = self.information.times(self.centre - kept)
+        return np.asarray(kept + self.information.solve_on(support, gradient, tolerance=1e-6))
 
     def _definite(self, precision: Array) -> Array:
         """The quadratic knows no boundary: shrink the links until the matrix is definite."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from corrset.collection import Array
 from corrset.compute import kernel
-from corrset.sde.likelihood.model import Model, spread
+from corrset.sde.likelihood.model import Model, variance_growth
 from corrset.sde.sensors.series import Sensor
 
 # The candidates for a sensor's noise variance, over the variance of its move in unit time.
@@ -40,7 +40,7 @@ def moment_rates(sensor: Sensor) -> Array:
 def fit_alone(sensor: Sensor, rate: float) -> tuple[float, float, float]:
     """The best log-likelihood over the noise ratios, with its move and noise variances."""
     gaps, count = np.diff(sensor.times), len(sensor.times) - 1
-    decay, growth = np.exp(-rate * gaps), spread(rate, gaps) / spread(rate, 1.0)
+    decay, growth = np.exp(-rate * gaps), variance_growth(rate, gaps) / variance_growth(rate, 1.0)
     squares, log_variances = np.zeros((2, len(NOISE_RATIOS)))
     _filter_ratios(sensor.values, decay, growth, NOISE_RATIOS, squares, log_variances)
     values = -(count * np.log(squares / count) + log_variances) / 2
@@ -67,10 +67,10 @@ def _filter_ratios(
         for i in range(len(ratios)):
             forecast_variance = decay[k] * decay[k] * uncertainty[i] + growth[k]
             variance = forecast_variance + ratios[i]
-            surprise = values[k + 1] - decay[k] * mean[i]
-            squares[i] += surprise * surprise / variance
+            innovation = values[k + 1] - decay[k] * mean[i]
+            squares[i] += innovation * innovation / variance
             product[i] *= variance
-            mean[i] = decay[k] * mean[i] + forecast_variance / variance * surprise
+            mean[i] = decay[k] * mean[i] + forecast_variance / variance * innovation
             uncertainty[i] = forecast_variance / variance * ratios[i]
         # Logarithms are most of the cost, so one is taken for many readings.
         if k % 16 == 15 or k == len(decay) - 1:

@@ -32,7 +32,7 @@ def calibration(objective: Objective, point: Point) -> float:
     length = PROBE_LENGTH / np.linalg.norm(rotated, 2)
     probe, rotated = length * symmetric(probe), length * rotated
     moved = objective(replace(point.model, covariance=point.model.covariance + probe))
-    curvature = np.vdot(probe, point.slope - moved.slope)
+    curvature = np.vdot(probe, point.gradient - moved.gradient)
     return float(np.clip(curvature / np.sum(information.weights * rotated**2), 0.5, 2))
 
 

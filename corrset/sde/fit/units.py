@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from corrset.collection import Array
-from corrset.sde.likelihood.model import spread
+from corrset.sde.likelihood.model import variance_growth
 from corrset.sde.sensors.series import Sensor, span_of
 
 
@@ -36,4 +36,6 @@ class Units:
 
     def of_precision(self, reversion: float) -> Array:
         """What turns a standardised model's precision matrix into Σ⁻¹ in the data's units."""
-        return np.asarray(spread(reversion, 1.0) * self.time / np.outer(self.steps, self.steps))
+        return np.asarray(
+            variance_growth(reversion, 1.0) * self.time / np.outer(self.steps, self.steps)
+        )

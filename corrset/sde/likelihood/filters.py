@@ -10,7 +10,7 @@ import numpy as np
 
 from corrset.collection import Array
 from corrset.sde.likelihood import kalman
-from corrset.sde.likelihood.model import Model, Score, spread, spread_shortfall
+from corrset.sde.likelihood.model import Model, Score, growth_shortfall, variance_growth
 from corrset.sde.matrices import diagonalise, symmetric
 from corrset.sde.sensors.series import Sensor
 
@@ -36,13 +36,13 @@ class Likelihood(ABC):
     def __call__(self, model: Model, parts: int = 1) -> Score:
         rate, diffusion = model.reversion, model.diffusion
         score = self._score(diffusion, model.noise, rate, parts)
-        unit = spread(rate, 1.0)
-        unit_slope = spread_shortfall(rate, 1.0) / unit - 2
+        unit = variance_growth(rate, 1.0)
+        unit_gradient = growth_shortfall(rate, 1.0) / unit - 2
         return replace(
             score,
             parts=score.parts / unit,
             exposure=score.exposure / unit,
-            reversion=float(score.reversion - unit_slope * np.vdot(score.covariance, diffusion)),
+            reversion=float(score.reversion - unit_gradient * np.vdot(score.covariance, diffusion)),
         )
 
     @abstractmethod
@@ -53,9 +53,13 @@ class Likelihood(ABC):
         bounds = np.linspace(0, len(self.times), count + 1).astype(int)
         return [slice(start, stop) for start, stop in pairwise(bounds)]
 
-    def _reversion_slope(self, rate: float, clock_slopes: Array, scale_slopes: Array) -> float:
-        """exp(κt) X is Brownian on another clock: κ moves that clock and scales the readings."""
-        return float(spread_shortfall(rate, self.times) @ clock_slopes + self.times @ scale_slopes)
+    def _reversion_gradient(
+        self, rate: float, time_gradients: Array, scale_gradients: Array
+    ) -> float:
+        """exp(κt) X is Brownian in a stretched time, so κ acts on the times and on the values."""
+        return float(
+            growth_shortfall(rate, self.times) @ time_gradients + self.times @ scale_gradients
+        )
 
 
 class Asynchronous(Likelihood):
@@ -78,8 +82,8 @@ class Asynchronous(Likelihood):
 
     def _score(self, diffusion: Array, noise: Array, rate: float, parts: int) -> Score:
         count, size = len(self.times), self.size
-        decay, growth = np.exp(-rate * self.gaps), spread(rate, self.gaps)
-        weights, surprises, errors, error_weights, clock_slopes = np.empty((5, count))
+        decay, growth = np.exp(-rate * self.gaps), variance_growth(rate, self.gaps)
+        weights, innovations, errors, error_weights, time_gradients = np.empty((5, count))
         keeps_gains = len(self.gains) == count
         stretches = self._stretches(parts if keeps_gains else parts * self._pieces(parts))
 
@@ -88,7 +92,7 @@ class Asynchronous(Likelihood):
 
         def advance(at: slice, mean: Array, uncertainty: Array) -> None:
             readings = self.sensors[at], self.values[at], self.is_first[at], decay[at], growth[at]
-            filled = gains(at), weights[at], surprises[at]
+            filled = gains(at), weights[at], innovations[at]
             kalman.filter_readings(
                 *readings, diffusion, noise, self.block, mean, uncertainty, *filled
             )
@@ -99,28 +103,34 @@ class Asynchronous(Likelihood):
                 checkpoints.append((mean.copy(), uncertainty.copy()))
             advance(at, mean, uncertainty)
 
-        pull, (stiffness, exposure) = np.zeros(size), np.zeros((2, size, size))
-        slopes = np.zeros((parts, size, size))
+        state_gradient, (state_hessian, exposure) = np.zeros(size), np.zeros((2, size, size))
+        gradients = np.zeros((parts, size, size))
         for index, at in reversed(list(enumerate(stretches))):
             if checkpoints:
                 advance(at, *checkpoints.pop())
-            reach = spread(rate, self.times[at] - self.times[max(at.start - 1, 0)])
-            observed, expected = reach[-1] / 2 * np.array([np.outer(pull, pull), stiffness])
+            reach = variance_growth(rate, self.times[at] - self.times[max(at.start - 1, 0)])
+            observed, expected = (
+                reach[-1] / 2 * np.array([np.outer(state_gradient, state_gradient), state_hessian])
+            )
             given = self.sensors[at], decay[at], reach, diffusion, self.block
-            filtered = gains(at), weights[at], surprises[at]
-            filled = errors[at], error_weights[at], clock_slopes[at]
-            kalman.smooth_readings(*given, *filtered, pull, stiffness, observed, expected, *filled)
-            slopes[index * parts // len(stretches)] += symmetric(observed - expected)
+            filtered = gains(at), weights[at], innovations[at]
+            filled = errors[at], error_weights[at], time_gradients[at]
+            kalman.smooth_readings(
+                *given, *filtered, state_gradient, state_hessian, observed, expected, *filled
+            )
+            gradients[index * parts // len(stretches)] += symmetric(observed - expected)
             exposure += expected + expected.T
 
-        noise_slopes = errors * errors - error_weights
-        scale_slopes = noise[self.sensors] * noise_slopes - errors * self.values + ~self.is_first
-        residuals = surprises * np.sqrt(weights)
+        noise_gradients = errors * errors - error_weights
+        scale_gradients = (
+            noise[self.sensors] * noise_gradients - errors * self.values + ~self.is_first
+        )
+        residuals = innovations * np.sqrt(weights)
         return Score(
             value=float(np.log(weights + self.is_first).sum() - residuals @ residuals) / 2,
-            parts=slopes,
-            noise=np.bincount(self.sensors, noise_slopes) / 2,
-            reversion=self._reversion_slope(rate, clock_slopes, scale_slopes),
+            parts=gradients,
+            noise=np.bincount(self.sensors, noise_gradients) / 2,
+            reversion=self._reversion_gradient(rate, time_gradients, scale_gradients),
             exposure=exposure,
             noise_information=np.bincount(self.sensors, error_weights * error_weights) / 2,
             residuals=residuals,
@@ -144,31 +154,42 @@ class Synchronous(Likelihood):
     def _score(self, diffusion: Array, noise: Array, rate: float, parts: int) -> Score:
         rotated_noise, rotation = diagonalise(np.diag(noise), diffusion)
         rotated_noise = np.maximum(rotated_noise, 0)
-        values, weights, surprises, pulls, stiffnesses, errors, error_weights = self.buffers
+        values, weights, innovations, state_gradients, state_hessians, errors, error_weights = (
+            self.buffers
+        )
         np.matmul(self.values, rotation, out=values)
-        decay, growth = np.exp(-rate * self.gaps), spread(rate, self.gaps)
-        clock_slopes = np.empty(len(self.times))
-        filled = weights, surprises, pulls, stiffnesses, errors, error_weights, clock_slopes
+        decay, growth = np.exp(-rate * self.gaps), variance_growth(rate, self.gaps)
+        time_gradients = np.empty(len(self.times))
+        filled = (
+            weights,
+            innovations,
+            state_gradients,
+            state_hessians,
+            errors,
+            error_weights,
+            time_gradients,
+        )
         kalman.smooth_independent(values, decay, growth, rotated_noise, *filled)
 
-        slopes = [
-            (pulls[at].T * growth[at]) @ pulls[at] - np.diag(growth[at] @ stiffnesses[at])
+        gradients = [
+            (state_gradients[at].T * growth[at]) @ state_gradients[at]
+            - np.diag(growth[at] @ state_hessians[at])
             for at in self._stretches(parts)
         ]
-        noise_slopes = errors.T @ errors - np.diag(error_weights.sum(axis=0))
-        scale_slopes = (errors * errors - error_weights) @ rotated_noise + self.size
-        scale_slopes -= np.einsum("ka,ka->k", errors, values)
-        misfit = np.vdot(surprises * weights, surprises) - np.log(weights[1:]).sum()
+        noise_gradients = errors.T @ errors - np.diag(error_weights.sum(axis=0))
+        scale_gradients = (errors * errors - error_weights) @ rotated_noise + self.size
+        scale_gradients -= np.einsum("ka,ka->k", errors, values)
+        misfit = np.vdot(innovations * weights, innovations) - np.log(weights[1:]).sum()
         back = diffusion @ rotation
         residuals = np.zeros_like(values)
-        residuals[1:] = (surprises[1:] @ back.T) / np.sqrt((1 / weights[1:]) @ (back * back).T)
+        residuals[1:] = (innovations[1:] @ back.T) / np.sqrt((1 / weights[1:]) @ (back * back).T)
         sensor_weights = error_weights @ (rotation * rotation).T
         return Score(
             value=float(misfit + self.instants * np.linalg.slogdet(diffusion)[1]) / -2,
-            parts=symmetric(rotation @ np.array(slopes) @ rotation.T) / 2,
-            noise=((rotation @ noise_slopes) * rotation).sum(axis=1) / 2,
-            reversion=self._reversion_slope(rate, clock_slopes, scale_slopes),
-            exposure=(rotation * (growth @ stiffnesses)) @ rotation.T,
+            parts=symmetric(rotation @ np.array(gradients) @ rotation.T) / 2,
+            noise=((rotation @ noise_gradients) * rotation).sum(axis=1) / 2,
+            reversion=self._reversion_gradient(rate, time_gradients, scale_gradients),
+            exposure=(rotation * (growth @ state_hessians)) @ rotation.T,
             noise_information=np.einsum("ks,ks->s", sensor_weights, sensor_weights) / 2,
             residuals=residuals.ravel(),
         )

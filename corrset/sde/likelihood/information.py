@@ -39,17 +39,17 @@ class Information:
     def times(self, change: Array) -> Array:
         return _weigh(self.factor, self.weights, change)
 
-    def solve(self, slope: Array) -> Array:
-        """The Newton step in the precision matrix for this slope, or for a stack of slopes."""
-        return _weigh(self.basis, 1 / self.weights, slope)
+    def solve(self, gradient: Array) -> Array:
+        """The Newton step in the precision matrix for this gradient, or for a stack of them."""
+        return _weigh(self.basis, 1 / self.weights, gradient)
 
-    def solve_for_covariance(self, slope: Array) -> Array:
-        return _weigh(self.factor, 1 / self.weights, slope)
+    def solve_for_covariance(self, gradient: Array) -> Array:
+        return _weigh(self.factor, 1 / self.weights, gradient)
 
-    def solve_on(self, support: Array, slope: Array, tolerance: float = 1e-4) -> Array:
+    def solve_on(self, support: Array, gradient: Array, tolerance: float = 1e-4) -> Array:
         """The Newton step that stays within `support`, by preconditioned conjugate gradients."""
-        step, direction = np.zeros((2, *slope.shape))
-        residual, goal, previous = slope * support, None, 1.0
+        step, direction = np.zeros((2, *gradient.shape))
+        residual, goal, previous = gradient * support, None, 1.0
         for _ in range(SOLVER_STEPS):
             guess = self.solve(residual) * support
             size = np.vdot(residual, guess)
@@ -80,7 +80,7 @@ class Information:
         return np.maximum(symmetric(total), 0)
 
     def curvatures(self) -> Array:
-        """The slope that a unit change of each pair alone takes away from its two entries."""
+        """The gradient that a unit change of each pair alone takes away from its two entries."""
         return 2 * _diagonal(self.factor, self.weights)
 
 

@@ -2,7 +2,7 @@
 
 With n readings of M sensors, `gains` is (n, M) and the other per-reading arrays are (n,).
 Between a reading and the one before it, the state is multiplied by `decay` and its covariance
-grows by `spread` times the sensors' covariance. The O(M²) steps of `block` consecutive
+grows by `growth` times the sensors' covariance. The O(M²) steps of `block` consecutive
 readings are put off and done as one matrix product.
 """
 
@@ -19,7 +19,7 @@ def filter_readings(
     values: Array,
     is_first: Array,
     decay: Array,
-    spread: Array,
+    growth: Array,
     covariance: Array,
     noise: Array,
     block: int,
@@ -27,11 +27,11 @@ def filter_readings(
     uncertainty: Array,
     gains: Array,
     weights: Array,
-    surprises: Array,
+    innovations: Array,
 ) -> None:
-    """Advance `mean` and `uncertainty`, and fill in `gains`, `weights` and `surprises`.
+    """Advance `mean` and `uncertainty`, and fill in `gains`, `weights` and `innovations`.
 
-    A surprise is a reading minus its forecast, and its weight is one over its variance.
+    An innovation is a reading minus its forecast, and its weight is one over its variance.
     A sensor's first reading fixes its level, and has weight zero.
     """
     count, size = gains.shape
@@ -46,7 +46,7 @@ def filter_readings(
             stop += 1
             fade = decay[k] * decay[k]
             kept *= fade
-            grown = grown * fade + spread[k]
+            grown = grown * fade + growth[k]
             for j in range(size):
                 gains[k, j] = kept * uncertainty[s, j] + grown * covariance[s, j]
             for earlier in range(start, k):
@@ -54,7 +54,7 @@ def filter_readings(
                 share = pending[earlier - start] * gains[earlier, s]
                 for j in range(size):
                     gains[k, j] -= share * gains[earlier, j]
-            surprise = values[k] - decay[k] * mean[s]
+            innovation = values[k] - decay[k] * mean[s]
             variance = gains[k, s] + noise[s]
             weight = 1 / variance
             if is_first[k]:
@@ -62,13 +62,13 @@ def filter_readings(
                     gains[k, j] = 0.0
                     mean[j] *= decay[k]
                 gains[k, s], mean[s] = 1.0, values[k]
-                pending[k - start], weights[k], surprises[k] = 0.0, 0.0, 0.0
+                pending[k - start], weights[k], innovations[k] = 0.0, 0.0, 0.0
                 break
             for j in range(size):
                 gain = gains[k, j] * weight
                 gains[k, j] = gain
-                mean[j] = decay[k] * mean[j] + gain * surprise
-            pending[k - start], weights[k], surprises[k] = variance, weight, surprise
+                mean[j] = decay[k] * mean[j] + gain * innovation
+            pending[k - start], weights[k], innovations[k] = variance, weight, innovation
 
         for k in range(start, stop):
             for j in range(size):
@@ -96,28 +96,28 @@ def smooth_readings(
     block: int,
     gains: Array,
     weights: Array,
-    surprises: Array,
-    pull: Array,
-    stiffness: Array,
+    innovations: Array,
+    state_gradient: Array,
+    state_hessian: Array,
     observed: Array,
     expected: Array,
     errors: Array,
     error_weights: Array,
-    clock_slopes: Array,
+    time_gradients: Array,
 ) -> None:
-    """Run back over filtered readings, carrying `pull` and `stiffness` (r and N in the docs).
+    """Run back over filtered readings, carrying the gradient r and the hessian N in the state.
 
-    `reach` is the spread from the stretch's beginning to each reading. Half of the sums of
-    spread × r r′ and of spread × N are added to `observed` and `expected`; their transposes are
+    `reach` is the growth from the stretch's beginning to each reading. Half of the sums of
+    growth × r r′ and of growth × N are added to `observed` and `expected`; their transposes are
     the other half. `errors` is C⁻¹y for the readings' covariance C, `error_weights` is the
-    diagonal of C⁻¹, and `clock_slopes` is the likelihood's slope in each reading's reach.
+    diagonal of C⁻¹, and `time_gradients` is the likelihood's gradient in each reading's reach.
     """
     count, size = gains.shape
     pending = np.empty(block)
     steps = np.empty((block, size))
     for stop in range(count, 0, -block):
         start = max(stop - block, 0)
-        np.dot(gains[start:stop], stiffness, steps[: stop - start])
+        np.dot(gains[start:stop], state_hessian, steps[: stop - start])
         kept = 1.0
         for k in range(stop - 1, start - 1, -1):
             s, row, fade = sensors[k], k - start, decay[k] * decay[k]
@@ -132,76 +132,79 @@ def smooth_readings(
                     steps[row, j] -= share * steps[later, j]
                 steps[row, other] -= pending[later] * overlap
                 pending[later] *= fade
-            error, error_weight = weights[k] * surprises[k], weights[k]
+            error, error_weight = weights[k] * innovations[k], weights[k]
             for j in range(size):
-                error -= gains[k, j] * pull[j]
+                error -= gains[k, j] * state_gradient[j]
                 error_weight -= gains[k, j] * steps[row, j]
             steps[row, s] += error_weight / 2
-            pull[s] += error / 2
-            slope = 0.0
+            state_gradient[s] += error / 2
+            gradient = 0.0
             for j in range(size):
-                observed[s, j] += reach[k] * error * pull[j]
+                observed[s, j] += reach[k] * error * state_gradient[j]
                 expected[s, j] += reach[k] * steps[row, j]
-                slope += covariance[s, j] * (error * pull[j] - steps[row, j])
-                pull[j] *= decay[k]
-            pull[s] += decay[k] * error / 2
-            errors[k], error_weights[k], clock_slopes[k] = error, error_weight, slope
+                gradient += covariance[s, j] * (error * state_gradient[j] - steps[row, j])
+                state_gradient[j] *= decay[k]
+            state_gradient[s] += decay[k] * error / 2
+            errors[k], error_weights[k], time_gradients[k] = error, error_weight, gradient
             pending[row] = fade
             kept *= fade
 
         for i in range(size):
             for j in range(size):
-                stiffness[i, j] *= kept
+                state_hessian[i, j] *= kept
         for row in range(stop - start):
             s = sensors[start + row]
             for j in range(size):
                 step = pending[row] * steps[row, j]
-                stiffness[s, j] += step
-                stiffness[j, s] += step
+                state_hessian[s, j] += step
+                state_hessian[j, s] += step
 
 
 @kernel
 def smooth_independent(
     values: Array,
     decay: Array,
-    spread: Array,
+    growth: Array,
     noise: Array,
     weights: Array,
-    surprises: Array,
-    pulls: Array,
-    stiffnesses: Array,
+    innovations: Array,
+    state_gradients: Array,
+    state_hessians: Array,
     errors: Array,
     error_weights: Array,
-    clock_slopes: Array,
+    time_gradients: Array,
 ) -> None:
     """Both passes for M independent series of unit variance, all read at the same T instants.
 
-    `decay`, `spread` and `clock_slopes` are (T,), `noise` is (M,) and the rest are (T, M).
+    `decay`, `growth` and `time_gradients` are (T,), `noise` is (M,) and the rest are (T, M).
     """
     count, size = values.shape
     mean, uncertainty = values[0].copy(), noise.copy()
     for a in range(size):
-        weights[0, a] = surprises[0, a] = 0.0
+        weights[0, a] = innovations[0, a] = 0.0
     for k in range(1, count):
         for a in range(size):
-            forecast_variance = decay[k] * decay[k] * uncertainty[a] + spread[k]
+            forecast_variance = decay[k] * decay[k] * uncertainty[a] + growth[k]
             weights[k, a] = 1 / (forecast_variance + noise[a])
-            surprises[k, a] = values[k, a] - decay[k] * mean[a]
+            innovations[k, a] = values[k, a] - decay[k] * mean[a]
             gain = forecast_variance * weights[k, a]
-            mean[a] = decay[k] * mean[a] + gain * surprises[k, a]
+            mean[a] = decay[k] * mean[a] + gain * innovations[k, a]
             uncertainty[a] = gain * noise[a]
 
-    pull, stiffness = np.zeros(size), np.zeros(size)
+    state_gradient, state_hessian = np.zeros(size), np.zeros(size)
     for k in range(count - 1, -1, -1):
-        slope = 0.0
+        gradient = 0.0
         for a in range(size):
             gain = 1 - noise[a] * weights[k, a]
-            error = weights[k, a] * surprises[k, a] - gain * pull[a]
-            error_weight = weights[k, a] + gain * gain * stiffness[a]
-            step = error_weight - 2 * gain * stiffness[a]
-            slope += error * (pull[a] + error / 2) - step / 2
+            error = weights[k, a] * innovations[k, a] - gain * state_gradient[a]
+            error_weight = weights[k, a] + gain * gain * state_hessian[a]
+            step = error_weight - 2 * gain * state_hessian[a]
+            gradient += error * (state_gradient[a] + error / 2) - step / 2
             errors[k, a], error_weights[k, a] = error, error_weight
-            pulls[k, a], stiffnesses[k, a] = pull[a] + error, stiffness[a] + step
-            pull[a] = decay[k] * pulls[k, a]
-            stiffness[a] = decay[k] * decay[k] * stiffnesses[k, a]
-        clock_slopes[k] = slope
+            state_gradients[k, a], state_hessians[k, a] = (
+                state_gradient[a] + error,
+                state_hessian[a] + step,
+            )
+            state_gradient[a] = decay[k] * state_gradients[k, a]
+            state_hessian[a] = decay[k] * decay[k] * state_hessians[k, a]
+        time_gradients[k] = gradient

@@ -23,7 +23,7 @@ class Model:
     @property
     def diffusion(self) -> Array:
         """Σ."""
-        return np.asarray(self.covariance / spread(self.reversion, 1.0))
+        return np.asarray(self.covariance / variance_growth(self.reversion, 1.0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,15 +48,15 @@ class Score:
         return np.asarray(self.parts.sum(axis=0))
 
 
-def spread(reversion: float, time: Any) -> Any:
+def variance_growth(reversion: float, time: Any) -> Any:
     """The variance that builds up over `time`, for Σ = 1."""
     return np.expm1(-2 * reversion * time) / (-2 * reversion) if reversion else time
 
 
-def spread_shortfall(reversion: float, time: Any) -> Any:
-    """(time − spread) / κ, by its series where the difference would cancel."""
+def growth_shortfall(reversion: float, time: Any) -> Any:
+    """(time − growth) / κ, by its series where the difference would cancel."""
     faded = reversion * time
     series = time * time * (1 - faded * (2 - faded) / 3)
     if not reversion:
         return series
-    return np.where(faded < 1e-4, series, (time - spread(reversion, time)) / reversion)
+    return np.where(faded < 1e-4, series, (time - variance_growth(reversion, time)) / reversion)

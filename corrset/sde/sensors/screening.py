@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from corrset.collection import Array, Collection
-from corrset.errors import CorrsetError
+from corrset.errors import CorrsetError, option
 from corrset.notes import Note
 from corrset.readers.clock import format_times
 from corrset.sde.options import ModelOptions
@@ -24,7 +24,7 @@ CYCLE_SAMPLE = 5_000
 SHORT = f"read fewer than {LEAST_READINGS} times"
 STUCK = "stuck at one value, or nearly"
 SWITCH = "a switch or a setting, which only flips between a few values"
-KEPT_NEAR_COPIES = "series are nearly redundant copies of others, kept because most here are alike"
+KEPT_NEAR_COPIES = "Near copies of other series, kept because most series here are alike"
 RAMP = "a straight line in time"
 
 
@@ -117,8 +117,8 @@ def _cleaning_notes(cleaned: Sequence[cleaning.Cleaned]) -> list[Note]:
     outliers, names = sum(c.outliers for c in spiky), tuple(c.sensor.name for c in spiky)
     drifted = tuple(c.sensor.name for c in cleaned if c.drifted)
     return [
-        Note("outliers were taken out as spikes or jumps", outliers, names),
-        Note("sensors had a steady drift taken out", len(drifted), drifted),
+        Note("Spikes and jumps taken out", outliers, names),
+        Note("Sensors with a steady drift taken out", len(drifted), drifted),
     ]
 
 
@@ -137,7 +137,7 @@ def _handle_daily_cycle(
     if remove:
         cycles = (cleaning.daily_cycle(s, _days(collection, s.times))[0] for s in sensors)
         sensors = [replace(s, values=s.values - c) for s, c in zip(sensors, cycles, strict=True)]
-        return sensors, [Note("Each sensor's daily cycle was taken out.")]
+        return sensors, [Note("Each sensor's daily cycle taken out")]
     strides = (len(sensor.times) // CYCLE_SAMPLE + 1 for sensor in sensors)
     samples = (
         Sensor(s.name, s.times[::k], s.values[::k]) for s, k in zip(sensors, strides, strict=True)
@@ -147,7 +147,9 @@ def _handle_daily_cycle(
         for s in samples
         if not fault_of(s) and cleaning.daily_cycle(s, _days(collection, s.times))[1] > CLEAR_CYCLE
     )
-    text = "sensors follow a daily cycle, which can link them; consider removing it"
+    text = (
+        f"Sensors that a daily cycle may link, unless {option('remove_daily_cycle', True)} is set"
+    )
     return sensors, [Note(text, len(cyclic), cyclic)] if len(cyclic) > 1 else []
 
 

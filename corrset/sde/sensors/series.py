@@ -8,14 +8,11 @@ from typing import Any, Self
 import numpy as np
 
 from corrset import limits
-from corrset.collection import Array, Collection, Readings
+from corrset.collection import Array, Collection, Readings, TimeRange
 from corrset.errors import CorrsetError
 from corrset.notes import Note
-from corrset.readers.clock import parse_time, time_text
+from corrset.readers.clock import parse_range, time_text
 from corrset.sde.options import ModelOptions
-
-# Its two ends as users write them; None is the beginning or the end of the data.
-Period = tuple[Any, Any]
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,14 +43,14 @@ def sensors_of(collection: Collection, options: ModelOptions) -> tuple[list[Sens
         series = [_read(collection.readings, position) for position in range(len(collection))]
         merged = len(collection.readings.times) - sum(len(times) for times, _ in series)
         if collection.readings.bands is not None:
-            notes.append(Note("readings outside each series' fullest band were left out", merged))
+            notes.append(Note("Readings left out, outside each series' fullest band", merged))
     else:
         rows = np.asarray(collection.rows, dtype=np.float64)
         series = [(np.flatnonzero(np.isfinite(row)) * 1.0, row[np.isfinite(row)]) for row in rows]
     prices = collection.quantity == "price" and not options.keep_prices
     if prices and all((values > 0).all() for _, values in series):
         series = [(times, np.log(values)) for times, values in series]
-        notes.append(Note("Prices were fitted by their logarithms."))
+        notes.append(Note("Prices fitted by their logarithms"))
     named = zip(collection.ids, series, strict=True)
     sensors = [Sensor(str(name), times, values) for name, (times, values) in named]
     return sensors, [note for note in notes if note.count != 0]
@@ -77,28 +74,25 @@ def span_of(sensors: Sequence[Sensor]) -> tuple[float, float]:
     return float(np.min(ends)), float(np.max(ends))
 
 
-def parse_period(
-    collection: Collection, sensors: list[Sensor], period: Period | None, name: str
+def range_with_readings(
+    collection: Collection, sensors: list[Sensor], between: TimeRange | None, name: str
 ) -> tuple[float, float]:
-    """The ends of `period` on the collection's clock. It must hold some readings."""
-    if period is None:
-        period = (None, None)
-    if isinstance(period, str) or not hasattr(period, "__len__") or len(period) != 2:
-        raise CorrsetError(f"{name} must be a pair of times, (start, end), not {period!r}.")
-    start = -np.inf if period[0] is None else parse_time(collection, period[0])
-    end = np.inf if period[1] is None else parse_time(collection, period[1])
+    """The ends of the time range that the option `name` gives. It must hold some readings."""
+    if between is None:
+        between = (None, None)
+    start, end = parse_range(collection, between, name)
     first, last = (time_text(collection, time) for time in span_of(sensors))
     if not any(len(sensor.during(start, end).times) for sensor in sensors):
         raise CorrsetError(
-            f"There are no readings from {_shown(period[0], 'the start')} to "
-            f"{_shown(period[1], 'the end')}. The data run from {first} to {last}."
+            f"There are no readings from {_shown(between[0], 'the start')} to "
+            f"{_shown(between[1], 'the end')}. The data run from {first} to {last}."
         )
     return start, end
 
 
-def period_setting(collection: Collection, period: tuple[float, float]) -> list[str | None]:
-    """A parsed period as text that reproduces it."""
-    return [time_text(collection, time) if np.isfinite(time) else None for time in period]
+def range_setting(collection: Collection, ends: tuple[float, float]) -> list[str | None]:
+    """A parsed time range as text that reproduces it."""
+    return [time_text(collection, time) if np.isfinite(time) else None for time in ends]
 
 
 def _shown(time: Any, otherwise: str) -> str:
