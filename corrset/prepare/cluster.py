@@ -19,7 +19,7 @@ from distributed import Client, KilledWorker, as_completed
 from corrset.collection import Array, Collection, Prepared
 from corrset.errors import CorrsetError
 from corrset.notes import Note, merged
-from corrset.prepare.grid import blank_rows, check_size
+from corrset.prepare.allocation import blank_rows, check_size
 from corrset.prepare.options import PrepareOptions
 from corrset.prepare.partitions import Spill, gather, partitions_in, regroup, spill
 from corrset.prepare.rows import finish, is_folded

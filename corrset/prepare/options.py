@@ -6,6 +6,7 @@ from typing import Any, Self
 
 from corrset import limits
 from corrset.errors import CorrsetError
+from corrset.prepare.series.options import SeriesOptions
 
 COMPARISONS = ("auto", "shape", "levels", "changes", "returns")
 SHORTEST_LENGTH = 5
@@ -14,7 +15,7 @@ SMALLEST, LARGEST = 1e-12, 1e12
 
 
 @dataclass(frozen=True)
-class PrepareOptions:
+class PrepareOptions(SeriesOptions):
     """Overrides for what is otherwise chosen from the data. A field's metadata is argparse's."""
 
     compare: str = field(
@@ -26,10 +27,6 @@ class PrepareOptions:
     )
     length: int | None = field(
         default=None, metadata={"type": int, "help": "points that each series is resampled to"}
-    )
-    remove_common_mode: bool = field(
-        default=False,
-        metadata={"action": "store_true", "help": "take out what all series have in common"},
     )
     max_gap: float = field(
         default=5.0,
@@ -66,6 +63,7 @@ class PrepareOptions:
         return bool(self.find_periods or self.min_period or self.max_period)
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         if self.compare not in COMPARISONS:
             raise CorrsetError(
                 f"compare is {self.compare!r}; choose from {', '.join(COMPARISONS)}."

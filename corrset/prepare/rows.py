@@ -3,17 +3,12 @@
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from corrset.collection import Collection, Prepared
 from corrset.errors import CorrsetError
-from corrset.notes import Note
-from corrset.prepare.clock import on_common_grid
 from corrset.prepare.options import PrepareOptions
-from corrset.prepare.samples import even_rows, with_missed_readings
+from corrset.prepare.series.compare import compare_readings, compare_samples, transformed
 from corrset.prepare.stars.folding import fold_stars, with_folds
 from corrset.prepare.stars.photometry import BandChoice, band_counts, in_one_band, is_light
-from corrset.prepare.transforms import as_changes, wander, without_common_mode
 from corrset.progress import Progress, silent
 
 
@@ -34,7 +29,7 @@ def prepare(collection: Collection, *, progress: Progress = silent, **options: A
     band = BandChoice.among(band_counts(collection.readings.bands), chosen.use_band)
     if is_folded(raw, chosen):
         return finish(raw, with_folds(raw, fold_stars(raw, chosen, band, progress), band), chosen)
-    return finish(raw, _on_clock_time(raw, chosen, band), chosen)
+    return finish(raw, compare_readings(*in_one_band(raw, band), chosen), chosen)
 
 
 def is_folded(collection: Collection, options: PrepareOptions) -> bool:
@@ -47,9 +42,8 @@ def is_folded(collection: Collection, options: PrepareOptions) -> bool:
 
 
 def finish(raw: Collection, prepared: Prepared, options: PrepareOptions) -> Prepared:
-    """Take out the common mode if asked, and record which notes the preparation added to `raw`."""
-    if options.remove_common_mode:
-        prepared = without_common_mode(prepared)
+    """Transform the rows as asked, and record which notes the preparation added to `raw`."""
+    prepared = transformed(prepared, options)
     added = prepared.notes[len(raw.notes) :]
     return replace(prepared, preparation=replace(prepared.preparation, notes=added))
 
@@ -66,31 +60,4 @@ def _from_rows(collection: Collection, options: PrepareOptions) -> Prepared:
             f"{collection.name}: folding, periods and bands need raw readings with times, "
             "and this data has only rows of values."
         )
-    if earlier is None and (readings := with_missed_readings(collection)) is not None:
-        gaps = Note(
-            "cells without a finite value are gaps",
-            np.asarray(collection.rows).size - len(readings.times),
-        )
-        levels = on_common_grid(collection.noting(gaps), readings, options)
-    else:
-        levels = even_rows(collection, options)
-    return _compared(levels, options.compare, options)
-
-
-def _on_clock_time(collection: Collection, options: PrepareOptions, band: BandChoice) -> Prepared:
-    collection, readings = in_one_band(collection, band)
-    levels = on_common_grid(collection, readings, options)
-    if options.compare != "auto":
-        return _compared(levels, options.compare, options)
-    if collection.quantity == "price" and not (levels.rows <= 0).any():
-        return _compared(levels, "returns", options)
-    if collection.quantity == "price" or wander(levels.rows):
-        reason = Note("Changes are compared, as these series wander (compare=levels overrides)")
-        return _compared(levels.noting(reason), "changes", options)
-    return levels
-
-
-def _compared(levels: Prepared, compare: str, options: PrepareOptions) -> Prepared:
-    if compare not in ("changes", "returns"):
-        return levels
-    return as_changes(levels, of_logs=compare == "returns", max_gap=options.max_gap)
+    return compare_samples(collection, options)

@@ -10,7 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft
 
 from corrset.collection import Array
-from corrset.prepare.transforms import wander
+from corrset.prepare.wandering import wander
 
 Scramble = Callable[[Array, np.random.Generator], Array]
 

@@ -3,7 +3,7 @@ import pytest
 from scipy.signal import lfilter
 
 from corrset.prepare.rows import prepare
-from corrset.prepare.transforms import wander
+from corrset.prepare.wandering import wander
 from corrset.readers.memory import as_collection
 from tests.prepare import naive
 

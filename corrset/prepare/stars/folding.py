@@ -12,7 +12,7 @@ from corrset.collection import Array, Collection, Preparation, Prepared
 from corrset.compute import CORES, kernel, thread_map
 from corrset.errors import LimitError
 from corrset.notes import Note
-from corrset.prepare.grid import blank_rows
+from corrset.prepare.allocation import blank_rows
 from corrset.prepare.options import PrepareOptions
 from corrset.prepare.stars.periods import FALSE_ALARMS, find_period
 from corrset.prepare.stars.photometry import FEWEST_TO_FOLD, BandChoice, Photometry, photometry

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import corrset
-from corrset.prepare.clock import _sample
 from corrset.prepare.rows import prepare
+from corrset.prepare.series.grid import _sample
 from corrset.readers.memory import as_collection
 from tests.prepare import naive
 

@@ -10,7 +10,7 @@ from corrset.collection import Array, Collection, Preparation, Prepared, Reading
 from corrset.compute import kernel, thread_map
 from corrset.errors import CorrsetError
 from corrset.notes import Note
-from corrset.prepare.grid import FEWEST_READINGS, blank_rows
+from corrset.prepare.allocation import FEWEST_READINGS, blank_rows
 from corrset.prepare.options import PrepareOptions
 
 # A series' usual step is one that nine in ten of its steps stay within, so bursts do not set it.

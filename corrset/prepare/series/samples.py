@@ -7,7 +7,7 @@ import numpy as np
 from corrset.collection import Array, Collection, Preparation, Prepared, Readings
 from corrset.compute import thread_map
 from corrset.notes import Note
-from corrset.prepare.grid import FEWEST_READINGS, blank_rows, blocks_of
+from corrset.prepare.allocation import FEWEST_READINGS, blank_rows, blocks_of
 from corrset.prepare.options import PrepareOptions
 
 # Up to this share of a row may be filled in, and a gap this short is bridged in any long row.

@@ -1,4 +1,4 @@
-"""What every way of making rows shares: the room for them."""
+"""Room for prepared rows: the limits on their size, blank rows, and blocks to work in."""
 
 import numpy as np
 from numpy.typing import DTypeLike
