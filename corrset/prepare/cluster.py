@@ -27,8 +27,8 @@ from corrset.prepare.stars.folding import PHASES, Folds, fold_stars, with_folds
 from corrset.prepare.stars.photometry import BandChoice
 from corrset.progress import Progress, silent
 from corrset.readers import prepared as prepared_file
+from corrset.readers.folder import add_catalog
 from corrset.readers.options import ReadOptions
-from corrset.readers.read import add_catalog
 
 STARS_A_PART = 2_000
 CONNECT_SECONDS = 10.0
@@ -63,7 +63,7 @@ def prepare_on_cluster(
             if own_catalogs and not catalog:
                 stars = stars.noting(Note(f"The catalogue is {own_catalogs[0].name}"))
             for path in catalogs:
-                stars = add_catalog(stars, path, **vars(reading))
+                stars = add_catalog(stars, path, reading)
             if not is_folded(stars, options):
                 raise CorrsetError(
                     "Only folding is spread over a cluster; run this without --dask."

@@ -1,15 +1,18 @@
-"""Arrays and DataFrames that are already in memory."""
+"""Whatever a caller passes as data: paths, or frames and arrays that are already in memory."""
 
+import os
 from dataclasses import replace
-from os import PathLike
 from typing import Any
 
+import narwhals as nw
 import numpy as np
 import pandas as pd
 
 from corrset import limits
 from corrset.collection import Array, Collection
 from corrset.readers.failures import reading
+from corrset.readers.files.labelled import from_xarray
+from corrset.readers.folder import add_catalog, read_files
 from corrset.readers.options import ReadOptions
 from corrset.readers.series.combine import combine
 from corrset.readers.series.layout import interpret
@@ -17,28 +20,38 @@ from corrset.readers.series.untimed import from_array
 from corrset.readers.tables.table import Table
 
 
-def as_collection(data: Any, **options: Any) -> Collection:
-    """A Collection as it is, a 2-D array (one series a row), or a long or wide DataFrame.
-
-    `options` are the fields of ReadOptions. An array is not copied.
-    """
+def as_collection(data: Any, catalog: Any = None, **options: Any) -> Collection:
+    """What `corrset.read` gives. A Collection is returned as it is, and an array is not copied."""
     chosen = ReadOptions.of(options)
-    if isinstance(data, Collection):
-        return data
-    if isinstance(data, str | PathLike):
-        from corrset.readers.read import read
+    paths = data if isinstance(data, list | tuple) else [data]
+    if paths and all(isinstance(path, str | os.PathLike) for path in paths):
+        return read_files(paths, catalog, chosen)
+    if not isinstance(data, Collection):
+        with reading("The data"):
+            if type(data).__module__.startswith("xarray"):
+                table = from_xarray(data, "data", chosen)
+            else:
+                table = as_table(data, chosen)
+            parts = (
+                [from_array(_array(data), chosen.layout)]
+                if table is None
+                else interpret(table, chosen, in_memory=True)
+            )
+            data = replace(combine(parts, chosen), name="data")
+    return data if catalog is None else add_catalog(data, catalog, chosen)
 
-        return read(data, **options)
-    with reading("The data"):
-        if isinstance(data, pd.DataFrame | pd.Series):
-            table = Table.of(pd.DataFrame(data), "data", chosen.decimal)
-            parts = interpret(table, chosen, in_memory=True)
-        else:
-            parts = [from_array(_as_array(data), chosen.layout)]
-        return replace(combine(parts, chosen), name="data")
+
+def as_table(data: Any, options: ReadOptions) -> Table | None:
+    if not isinstance(data, pd.DataFrame | pd.Series):
+        frame = nw.from_native(data, pass_through=True, allow_series=True)
+        frame = frame.to_frame() if isinstance(frame, nw.Series) else frame
+        if not isinstance(frame, nw.DataFrame | nw.LazyFrame):
+            return None
+        data = frame.lazy().collect().to_arrow().to_pandas(integer_object_nulls=True)
+    return Table.of(pd.DataFrame(data), "data", options.decimal)
 
 
-def _as_array(data: Any) -> Array:
+def _array(data: Any) -> Array:
     if isinstance(data, np.ma.MaskedArray):
         return np.where(np.ma.getmaskarray(data), np.nan, data.data)
     if isinstance(data, list | tuple) and data and all(np.ndim(row) == 1 for row in data):

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, fields
 from typing import Any, Self
 from zoneinfo import available_timezones
 
-from corrset.errors import CorrsetError
+from corrset.errors import CorrsetError, option
 
 
 def _option(description: str, *choices: str) -> Any:
@@ -41,14 +41,20 @@ class ReadOptions:
     @classmethod
     def of(cls, options: dict[str, Any]) -> Self:
         """The options that a caller gave as keywords, checked."""
-        known = {option.name: option for option in fields(cls)}
-        given = {name: str(value) for name, value in options.items() if value not in (None, "")}
+        known = {each.name: each for each in fields(cls)}
+        given = {
+            name: ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+            for name, value in options.items()
+            if value not in (None, "")
+        }
         for name, value in given.items():
             if name not in known:
                 raise CorrsetError(f"There is no option {name!r}; use {', '.join(known)}.")
             choices = known[name].metadata.get("choices")
             if choices and value not in choices:
-                raise CorrsetError(f"{name} must be one of {', '.join(choices)}, not {value!r}.")
+                raise CorrsetError(
+                    f"{option(name)} must be one of {', '.join(choices)}, not {value!r}."
+                )
         if "timezone" in given and given["timezone"] not in available_timezones():
             raise CorrsetError(
                 f"There is no zone {given['timezone']!r}; use a name such as Europe/Berlin or UTC."

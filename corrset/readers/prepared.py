@@ -107,7 +107,7 @@ def write_prepared(collection: Prepared, path: PathLike) -> None:
 
 def without_readings(collection: Prepared, count: int) -> Prepared:
     """The collection without its `count` readings, and with a note that says so."""
-    note = Note("raw readings not saved, as they are too many for a prepared file", count)
+    note = Note("Readings not saved, being too many for a prepared file", count)
     return replace(collection, readings=None).noting(note)
 
 

@@ -79,7 +79,7 @@ def test_too_many_readings_are_left_behind_with_a_note(survey, tmp_path, monkeyp
     command(survey[0], "-o", tmp_path / "out.parquet")
     saved = read_prepared(tmp_path / "out.parquet")
     assert saved.readings is None
-    assert "2,400 raw readings not saved" in str(saved.notes[-1])
+    assert "too many for a prepared file: 2,400" in str(saved.notes[-1])
 
 
 def test_loading_holds_one_copy_of_the_rows(tmp_path, monkeypatch):

@@ -195,4 +195,4 @@ def test_samples_that_no_row_has_are_dropped():
     rows = wide().rolling(30).mean().to_numpy().T
     prepared = prepare(as_collection(rows))
     np.testing.assert_array_equal(prepared.rows, rows[:, 29:])
-    assert "29 samples left out" in naive.notes(prepared)
+    assert [note.count for note in prepared.notes] == [29]

@@ -9,16 +9,19 @@ import pytest
 from corrset import CorrsetError, read
 from corrset.cli.main import main
 from corrset.prepare.rows import prepare
+from corrset.readers.files import arrays
 from corrset.readers.prepared import write_prepared
 from tests.readers import naive
 
 ROWS = np.random.default_rng(0).normal(size=(3, 8))
 
 
-def test_npy_is_mapped_not_read(tmp_path):
+@pytest.mark.parametrize("is_large", [False, True])
+def test_only_a_large_npy_is_mapped(tmp_path, monkeypatch, is_large):
+    monkeypatch.setattr(arrays, "MOST_BYTES_LOADED", ROWS.nbytes - is_large)
     np.save(tmp_path / "a.npy", ROWS)
     rows = read(tmp_path / "a.npy").rows
-    assert isinstance(rows, np.memmap)
+    assert isinstance(rows, np.memmap) == is_large
     np.testing.assert_array_equal(rows, ROWS)
 
 
@@ -188,9 +191,9 @@ def test_inspect_reports_what_was_understood_and_dropped(write, capsys):
     report = capsys.readouterr().out
     for fact in (
         "Wide table. time: time; value: a, b",
-        "2 series",
+        "Series: 2",
         "to 2024-01-05",
-        "2 readings that repeat",
-        "1 cell that is not a number",
+        "merged into the mean: 2",
+        "not numbers, read as gaps: 1",
     ):
         assert fact in report

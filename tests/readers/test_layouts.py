@@ -105,9 +105,7 @@ def test_ids_stay_text(write, layout):
 def test_repeated_and_disordered_readings_are_merged_and_counted(write):
     found = read(write("time,value\n2,3\n0,1\n1,2\n1,4\n"))
     assert naive.values(found) == {"data": [1, 3, 3]}
-    assert "1 reading that repeats a time in its series was merged into the mean" in naive.notes(
-        found
-    )
+    assert "merged into the mean: 1" in naive.notes(found)
     assert "sorted" in naive.notes(found)
 
 
@@ -134,7 +132,7 @@ def test_every_guess_can_be_overridden(write):
         found.understood == "Long table. id: k; time: x; value: y; error: z; band: f; not used: w"
     )
     assert (naive.field(found, "times"), found.quantity) == ({"p": [5, 6]}, "flux")
-    with pytest.raises(CorrsetError, match=r"no column 'q' for --time\. The columns are k, w, x"):
+    with pytest.raises(CorrsetError, match=r"no column 'q' for `time`\. The columns are k, w, x"):
         read(path, time="q")
 
 

@@ -72,7 +72,7 @@ def test_a_shared_placeholder_is_dropped_and_counted(write):
         write("id,mjd,mag\na,1.5,15\na,2.5,99.99\na,3.5,16\nb,1.5,12\nb,2.5,99.99\nb,3.5,11\n")
     )
     assert naive.values(found) == {"a": [15, 16], "b": [12, 11]}
-    assert "2 readings were dropped: placeholders" in naive.notes(found)
+    assert "placeholders such as 99.99: 2" in naive.notes(found)
 
 
 def test_an_accelerometers_magnitude_is_not_a_stars(write):
@@ -132,7 +132,7 @@ def test_a_catalogue_is_joined_by_id(write):
     )
     assert found.metadata["period"].tolist()[:2] == [0.5, 2.5]
     assert found.metadata["class"].tolist()[:2] == ["RRab", "EB"]
-    assert "1 series is not in the catalogue: x" in naive.notes(found)
+    assert "not in the catalogue: 1 (x)" in naive.notes(found)
     with pytest.raises(CorrsetError, match=r"^other\.csv: no column holds the ids"):
         read(stars, catalog=write("id,period\nq,1.5\nr,2.5\n", "other.csv"))
 

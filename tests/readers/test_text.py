@@ -107,7 +107,7 @@ def test_gzip(write):
 def test_units_are_dropped_and_words_are_counted_gaps(write):
     found = read(write("time,a,b\n1,13.6 °C,1\n2,unavailable,2\n3,No Data,3\n4,14 °C,4\n"))
     assert naive.values(found)["a"] == [13.6, 14]
-    assert "2 cells that are not numbers became gaps, in: a" in naive.notes(found)
+    assert "not numbers, read as gaps: 2 (a)" in naive.notes(found)
 
 
 def test_scaled_units_are_brought_to_one(write):
@@ -174,7 +174,7 @@ def test_a_workbook_with_a_title_notes_and_totals(tmp_path):
     found = read(path)
     assert naive.values(found) == {"a": [1.5, 2, 3, 4.125], "b": [5, 7, 8]}
     assert naive.field(found, "times")["a"] == naive.seconds(*table["Date"])
-    assert "left out: Notes" in naive.notes(found)
+    assert "left out: 1 (Notes)" in naive.notes(found)
 
 
 def test_sheets_of_different_tables_must_be_chosen_from(tmp_path):

@@ -127,8 +127,8 @@ def _scan(content: Bytes, file: str, delimiter: str | None) -> Text:
         names = []  # A comment in prose.
     stop, totals = _before_totals(content, delimiter)
     notes = (
-        Note("rows of titles, units or comments above the data were skipped", header.skipped),
-        Note("rows of totals below the data were dropped", totals),
+        Note("Rows of titles, units or comments skipped", header.skipped),
+        Note("Rows of totals dropped", totals),
     )
     start = found[header.first_row].start()
     dates = tuple(kind_of_cell(cell) == "date" for cell in rows[header.first_row][:3])

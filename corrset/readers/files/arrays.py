@@ -15,10 +15,14 @@ from corrset.readers.tables.cells import labels
 from corrset.readers.tables.conventions import CLASSES, IDS, named
 from corrset.readers.tables.table import Table, listed
 
+MOST_BYTES_LOADED = 256 * 2**20
+
 
 def read_npy(source: Source, options: ReadOptions) -> Collection | Table:
-    """The array, mapped into memory and not read."""
+    """The array, which is mapped into memory if it is large."""
     array = np.load(source.path, mmap_mode="r", allow_pickle=False)
+    if array.nbytes <= MOST_BYTES_LOADED:
+        array = np.array(array)
     if array.dtype.names:
         return Table.of(pd.DataFrame(array), source.stem)
     return replace(from_array(_two_dimensional(array), options.layout), name=source.stem)

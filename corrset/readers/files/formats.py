@@ -105,7 +105,7 @@ def _workbook(source: Source, options: ReadOptions) -> list[Text]:
     for name, rows in sheets.items():
         content = "\n".join("\t".join(map(_cell_text, row)) for row in rows).encode()
         found += scan(content, name if len(sheets) > 1 else source.stem, "\t")
-    note = Note("sheets without a table of numbers were left out", len(unread), unread)
+    note = Note("Sheets without a table of numbers left out", len(unread), unread)
     return [replace(found[0], notes=(*found[0].notes, note)), *found[1:]]
 
 

@@ -62,8 +62,8 @@ def join_catalog(collection: Collection, table: Table) -> Collection:
     return replace(
         collection, metadata=facts.combine_first(own)[[*dict.fromkeys([*own, *facts])]]
     ).noting(
-        Note("series are not in the catalogue", len(missing), missing),
-        Note("series are in the catalogue twice; the first entry counts", len(repeated), repeated),
+        Note("Series not in the catalogue", len(missing), missing),
+        Note("Series listed twice in the catalogue, first entry used", len(repeated), repeated),
     )
 
 

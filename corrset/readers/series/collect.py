@@ -44,10 +44,10 @@ def collect(parts: Sequence[Points]) -> Collection:
         quantity=cast(Quantity, points.quantity),
     ).noting(
         *points.notes,
-        Note("infinite values were dropped", int(np.isinf(points.values).sum())),
-        Note("series were out of order and were sorted by time", unsorted),
-        Note("readings that repeat a time in their series were merged into the mean", merged),
-        Note("series have no readings", len(empty), empty),
+        Note("Infinite values dropped", int(np.isinf(points.values).sum())),
+        Note("Series sorted by time", unsorted),
+        Note("Readings at a repeated time merged into the mean", merged),
+        Note("Series without readings", len(empty), empty),
     )
 
 
@@ -95,14 +95,14 @@ def _as_flux(points: Points) -> Points:
     """Magnitudes as flux, not the reverse: a flux may be negative."""
     flux = np.exp((25 - points.values) / MAGNITUDES_PER_E_FOLD)
     errors = None if points.errors is None else points.errors * flux / MAGNITUDES_PER_E_FOLD
-    note = Note("series in magnitudes were turned into flux, like the others", len(points.names))
+    note = Note("Series turned from magnitudes into flux, like the others", len(points.names))
     return replace(points, values=flux, errors=errors, quantity="flux", notes=(*points.notes, note))
 
 
 def _in_julian_days(points: Points) -> Points:
     if not points.julian_day_zero:
         return points
-    note = Note("series had their times turned into full Julian days", len(points.names))
+    note = Note("Series with times turned into full Julian days", len(points.names))
     return replace(points, times=points.times + points.julian_day_zero, notes=(*points.notes, note))
 
 

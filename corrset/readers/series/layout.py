@@ -25,6 +25,9 @@ def interpret(table: Table, options: ReadOptions, *, in_memory: bool = False) ->
     """The readings of a table with times, or else the rows of each of its files."""
     if not len(table) or not table.names:
         raise CorrsetError("there are no rows of numbers.")
+    if table.time:
+        ids = options.id or ",".join(table.keys) or None
+        options = replace(options, time=options.time or table.time, id=ids)
     guessed = not options.time and options.layout in (None, "single")
     time = (guessed and first_triple(table)) or time_columns(table, options, in_memory=in_memory)
     if time:

@@ -67,9 +67,9 @@ def from_timed(table: Table, roles: Roles, options: ReadOptions) -> Points:
         is_series = np.bincount(groups[~untimed | lost], minlength=len(names)) > 0
         groups, names = np.maximum(is_series.cumsum() - 1, 0)[groups], names[is_series]
     notes = [*table.notes, table.gaps_note(columns)]
-    notes.append(Note("rows without a readable time were dropped", int(untimed.sum())))
+    notes.append(Note("Rows without a readable time dropped", int(untimed.sum())))
     gaps = int(np.isnan(values).sum()) - untimed.sum() * len(columns) - (notes[-2].count or 0)
-    notes.append(Note("empty cells are gaps", max(int(gaps), 0)))
+    notes.append(Note("Empty cells, read as gaps", max(int(gaps), 0)))
 
     per_column = pd.DataFrame({"label": list(roles.values.values())}).merge(names, how="cross")
     parts = per_column["id"] + "/" + per_column["label"]
@@ -164,7 +164,7 @@ def _from_bands_side_by_side(table: Table, roles: Roles, options: ReadOptions) -
 def _dropping(points: Points, rejected: Array, reason: str) -> Points:
     rejected = rejected & ~np.isnan(points.values)
     points.values[rejected] = np.nan
-    note = Note(f"readings were dropped: {reason}", int(rejected.sum()))
+    note = Note(f"Readings dropped {reason}", int(rejected.sum()))
     return replace(points, notes=(*points.notes, note))
 
 
@@ -176,7 +176,7 @@ def _without_sentinels(points: Points) -> Points:
         return points
     rejected = np.zeros(len(points.values), bool)
     rejected[low] = is_sentinel & ~np.isin(points.series[low], points.series[low[~is_sentinel]])
-    return _dropping(points, rejected, "placeholders such as -9999")
+    return _dropping(points, rejected, "as placeholders such as -9999")
 
 
 def _as_photometry(points: Points, table: Table, roles: Roles) -> Points:
@@ -185,7 +185,7 @@ def _as_photometry(points: Points, table: Table, roles: Roles) -> Points:
     for flag, rejects in survey.rejects.items():
         for name in named(table.names, [flag])[:1]:
             rejected = np.tile(rejects(table.frame[name]).to_numpy(bool), copies)
-            points = _dropping(points, rejected, f"{survey.name} rejects them in {name}")
+            points = _dropping(points, rejected, f"by {survey.name}'s flag {name}")
 
     values, errors = points.values, points.errors
     if roles.quantity == "magnitude":
@@ -198,7 +198,7 @@ def _as_photometry(points: Points, table: Table, roles: Roles) -> Points:
     else:
         placeholders = np.isclose(values, 99.99, rtol=0, atol=1e-5)
         placeholders &= errors is not None and np.isclose(errors, 99.99, rtol=0, atol=1e-5)
-    points = _dropping(points, placeholders, "placeholders such as 99.99")
+    points = _dropping(points, placeholders, "as placeholders such as 99.99")
 
     if survey.rescaled and roles.quantity == "flux" and len(table.files) > 1:
         points = _on_one_scale(points, np.tile(table.file_of_row, copies))
@@ -216,7 +216,7 @@ def _on_one_scale(points: Points, files: Array) -> Points:
     overall = flux.groupby(points.series).transform("median")
     scales = (overall / flux.groupby([points.series, files]).transform("median")).to_numpy()
     scales = np.where(scales > 0, scales, 1)
-    note = Note("files were scaled to their star's median flux", len(np.unique(files[scales != 1])))
+    note = Note("Files scaled to their star's median flux", len(np.unique(files[scales != 1])))
     errors = None if points.errors is None else points.errors * scales
     return replace(
         points, values=points.values * scales, errors=errors, notes=(*points.notes, note)

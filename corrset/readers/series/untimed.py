@@ -48,7 +48,7 @@ def from_array(
         rows,
         metadata=pd.DataFrame(index=positions) if metadata is None else metadata,
         understood=f"One series a {'column' if layout == 'wide' else 'row'}",
-    ).noting(Note("series with a repeated name were numbered", len(renamed), renamed))
+    ).noting(Note("Series numbered to tell a repeated name apart", len(renamed), renamed))
 
 
 def has_sensor_columns(values: Array) -> bool:

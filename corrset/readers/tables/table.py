@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from corrset import limits
 from corrset.collection import Array
-from corrset.errors import CorrsetError
+from corrset.errors import CorrsetError, option
 from corrset.notes import Note
 from corrset.readers.tables import cells
 from corrset.readers.tables.conventions import key
@@ -37,6 +37,8 @@ class Table:
     decimal: str | None = None
     notes: tuple[Note, ...] = ()
     index_levels: int = 0
+    keys: tuple[str, ...] = ()
+    time: str | None = None
     unreadable: dict[str, int] = field(default_factory=dict, init=False)
     _numbers: dict[str, Array] = field(default_factory=dict, init=False)
 
@@ -101,8 +103,8 @@ class Table:
         first, *others = (cells.labels(self.frame[name]) for name in names)
         return first.str.cat(others, sep="/", na_rep="").str.strip("/") if others else first
 
-    def chosen(self, option: str, given: str | None) -> list[str]:
-        """The columns that the user named for `option`, one or several joined by commas."""
+    def chosen(self, role: str, given: str | None) -> list[str]:
+        """The columns that the user named for `role`, one or several joined by commas."""
         if given is None:
             return []
         found = []
@@ -110,7 +112,9 @@ class Table:
             alike = [name for name in self.names if name == wanted]
             alike = alike or [name for name in self.names if key(name) == key(wanted)]
             if not alike:
-                raise CorrsetError(f"there is no column {wanted!r} for --{option}. {self.listing}")
+                raise CorrsetError(
+                    f"there is no column {wanted!r} for {option(role)}. {self.listing}"
+                )
             found.append(alike[0])
         return list(dict.fromkeys(found))
 
@@ -149,7 +153,7 @@ class Table:
     def gaps_note(self, names: Iterable[str]) -> Note:
         spoilt = tuple(name for name in names if self.unreadable.get(name))
         count = sum(self.unreadable[name] for name in spoilt)
-        return Note("cells that are not numbers became gaps, in", count, spoilt)
+        return Note("Cells that are not numbers, read as gaps", count, spoilt)
 
     @cached_property
     def _mark(self) -> str | None:
