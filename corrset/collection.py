@@ -250,6 +250,8 @@ class Preparation:
     axis_kind: AxisKind = "sample"
     # The collection's notes that stop being true when it is prepared in another way.
     notes: tuple[Note, ...] = ()
+    # The readings that were not compared, a row each: id, time, value and reason.
+    set_aside: pd.DataFrame = field(default_factory=pd.DataFrame)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 from corrset.cli import searching
 from corrset.cli.arguments import Commands
 from corrset.cli.output import print_json, print_notes, progress_bar
-from corrset.search.query import DEFAULT_K, DEFAULT_THETA, METHODS, checked_query
 
 if TYPE_CHECKING:
     from corrset.search.results import CorrelatedSet
@@ -17,18 +16,13 @@ WATCH_SECONDS = 2
 
 def register(commands: Commands) -> None:
     parser = commands.add_parser("find", help="find the k series that correlate best")
-    searching.add_size_and_theta(parser, DEFAULT_K, DEFAULT_THETA)
-    parser.add_argument("--method", type=str.lower, choices=METHODS, default="exact")
-    parser.add_argument("-m", type=int, help="hash functions of greedy-l and greedy-l+ (automatic)")
-    parser.add_argument("--seed", type=int, default=0, help="of the hashing and the surrogates")
     parser.add_argument("--chance", action="store_true", help="say if the set is beyond chance")
-    searching.add_search(parser)
+    searching.add_search(parser, "find")
     parser.set_defaults(run=run)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    asked = {name: getattr(arguments, name) for name in ("k", "theta", "method", "m", "seed")}
-    checked_query(**asked)  # before the wait for a large file
+    asked = searching.query_settings(arguments, "find")
     index = searching.open_index(arguments)
     shown: list[float] = []
 
@@ -37,7 +31,7 @@ def run(arguments: argparse.Namespace) -> None:
             shown.append(found.seconds)
             print_notes([f"So far: {found.summary} ({found.answer.stage})"])
 
-    found = index.find(**asked, **searching.search_options(arguments), watch=watch)
+    found = index.find(**asked, watch=watch)
     chance = None
     if arguments.chance and len(found):
         with progress_bar() as progress:

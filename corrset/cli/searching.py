@@ -1,7 +1,6 @@
 """What the commands that search have in common."""
 
 import argparse
-from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from corrset.cli.arguments import (
@@ -13,43 +12,34 @@ from corrset.cli.arguments import (
     read_input,
 )
 from corrset.cli.output import print_notes, progress_bar
+from corrset.errors import as_flag
 from corrset.prepare.options import PrepareOptions
-from corrset.search.query import DEFAULT_TIME_LIMIT
+from corrset.search.query import Query
 
 if TYPE_CHECKING:
     from corrset.search.index import Index
     from corrset.search.results import CorrelatedSet
 
 
-def add_size_and_theta(parser: argparse.ArgumentParser, k: int, theta: float) -> None:
-    parser.add_argument("-k", type=int, default=k, help="how many series (%(default)s)")
-    parser.add_argument(
-        "--theta", type=float, default=theta, help="the least correlation of any pair (%(default)s)"
-    )
-
-
-def add_search(parser: argparse.ArgumentParser, *, pins: bool = True) -> None:
-    ids: dict[str, Any] = {"action": "append", "metavar": "ID"}
-    if pins:
-        parser.add_argument("--include", **ids, help="a series that must be a member; repeatable")
-    parser.add_argument("--exclude", **ids, help="a series that must not be a member; repeatable")
-    parser.add_argument("--absolute", action="store_true", help="count inverse relations too")
-    parser.add_argument(
-        "--time-limit",
-        type=float,
-        default=DEFAULT_TIME_LIMIT,
-        metavar="SECONDS",
-        help="when to stop with the best found so far (%(default)s)",
-    )
+def add_search(parser: argparse.ArgumentParser, question: str, **defaults: Any) -> None:
+    """A flag for each setting that `question` takes, and those that choose and prepare the data."""
+    for setting in Query.settings_of(question):
+        flag, default = setting.metadata["flag"], defaults.get(setting.name, setting.default)
+        words = setting.metadata["help"].partition("; in Python")[0]
+        if flag.get("action") == "append":
+            default, words = None, f"{words}; repeatable"
+        shown = " (%(default)s)" if default else ""
+        parser.add_argument(as_flag(setting.name), default=default, help=words + shown, **flag)
     add_json(parser)
     add_input(parser)
     add_options(parser, "preparing", PrepareOptions)
 
 
-def search_options(arguments: argparse.Namespace) -> dict[str, Any]:
-    """What `add_search` asked for, as the keywords of the index's methods."""
-    names = ("include", "exclude", "absolute", "time_limit")
-    return {name: getattr(arguments, name) for name in names if name in arguments}
+def query_settings(arguments: argparse.Namespace, question: str) -> dict[str, Any]:
+    """What `add_search` asked for, as keywords. They are checked before any file is read."""
+    asked = {each.name: getattr(arguments, each.name) for each in Query.settings_of(question)}
+    Query(**asked)
+    return asked
 
 
 def open_index(arguments: argparse.Namespace) -> "Index":
@@ -68,13 +58,22 @@ def open_index(arguments: argparse.Namespace) -> "Index":
 def settings(arguments: argparse.Namespace, **query: Any) -> dict[str, Any]:
     """All that reproduces a result."""
     preparing = chosen_options(arguments, PrepareOptions)
-    return input_settings(arguments) | preparing | search_options(arguments) | query
+    return input_settings(arguments) | preparing | query
 
 
 def set_as_json(found: "CorrelatedSet") -> dict[str, Any]:
-    plain = asdict(found.answer)
-    names = ("members", "signs", "min_correlation", "upper_bound", "proven", "best_pair")
-    return {"ids": found.ids} | {name: plain[name] for name in names}
+    names = (
+        "members",
+        "signs",
+        "min_correlation",
+        "upper_bound",
+        "proven",
+        "best_pair",
+        "searched",
+    )
+    lags = {"lags": found.lags.tolist()} if found.query.max_lag else {}
+    plain = {name: getattr(found.answer, name) for name in names}
+    return {"ids": found.ids, **plain, **lags, "claim": found.summary}
 
 
 def set_as_text(found: "CorrelatedSet") -> str:

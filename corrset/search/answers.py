@@ -1,82 +1,117 @@
 """Run a query, and state its outcome in correlations that are recomputed in float64."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from corrset.collection import Array
-from corrset.errors import CorrsetError
-from corrset.search.correlations import ONE, TOLERANCE, level_of, project, unit_rows
+from corrset.collection import Array, Collection
+from corrset.errors import CorrsetError, option
+from corrset.inplace import changed_error
 from corrset.search.deadline import Deadline
 from corrset.search.exact.search import ExactSearch
 from corrset.search.greedy.search import GreedySearch
-from corrset.search.ledger import Ledger
+from corrset.search.ledger import Candidate, Ledger
 from corrset.search.query import Query
-from corrset.search.results import Answer
+from corrset.search.results import Answer, CorrelatedSet, format_correlation
+from corrset.search.similarity.levels import ONE, PROMISE, TOLERANCE, level_of
 
 
-def exact_answer(
-    search: ExactSearch, query: Query, show: Callable[[Answer], None] | None = None
-) -> Answer:
-    """`show` is given the best answer so far while the search goes on."""
-    ledger, deadline, floor = search.ledger, search.deadline, level_of(query.theta)
+@dataclass(frozen=True)
+class Answering:
+    """One query on one ledger. Making it refuses pins that no answer could hold."""
 
-    def stated(members: Array, proven: bool) -> Answer:
-        ceiling = min(1.0, (int(ledger.ceilings[max(2, len(members))]) + 1) / ONE)
-        return _measured(ledger, query, members, ceiling, proven, deadline)
+    collection: Collection
+    ledger: Ledger
+    query: Query
+    deadline: Deadline
 
-    if show:
-        deadline.report = lambda stage: show(
-            replace(stated(ledger.best(query.k, floor).members, False), stage=stage)
+    def __post_init__(self) -> None:
+        pins, query = self.ledger.pins, self.query
+        if len(pins) > query.k:
+            raise CorrsetError(
+                f"{len(pins):,} series are pinned, so {option('k')} cannot be {query.k:,}."
+            )
+        if self.ledger.seed.level < level_of(query.theta):
+            levels = self.ledger.pairs.levels_within(pins)
+            weakest = list(np.unravel_index(levels.argmin(), levels.shape))
+            first, second = self.collection.ids[pins[weakest]]
+            raise CorrsetError(
+                f"The pinned series {first!r} and {second!r} correlate at only "
+                f"{format_correlation(levels.min() / ONE)}, below θ = {query.theta:.7g}. "
+                f"Unpin one of them, or lower {option('theta')}."
+            )
+
+    def exactly(self, search: ExactSearch, show: Callable[[Answer], None] | None) -> Answer:
+        """`show` is given the best answer so far while the search goes on."""
+        ledger, k, floor = self.ledger, self.query.k, level_of(self.query.theta)
+        if show:
+            self.deadline.report = lambda stage: show(
+                replace(self._stated(ledger.best(k, floor), False), stage=stage)
+            )
+        best, proven = search.answer(k, floor)
+        if best.size > 1 or ledger.count < 2:
+            return self._stated(best, proven)
+        is_best_pair = search.attempt(2, -ONE)
+        best_pair = ledger.best(2, -ONE).level / ONE if is_best_pair else None
+        return replace(self._stated(best, proven), best_pair=best_pair)
+
+    def greedily(self, search: GreedySearch) -> Answer:
+        query = self.query
+        for name in ("absolute", "max_lag"):
+            if getattr(query, name):
+                raise CorrsetError(
+                    f"{query.method} cannot search with {option(name)}; use the exact method."
+                )
+        if query.method != "greedy-m":
+            query = query.but(m=search.m_for(query))
+        members = search.members(self.ledger, query, self.deadline)
+        return replace(self._measured(members, 1.0, False), query=query)
+
+    def _stated(self, best: Candidate, proven: bool) -> Answer:
+        ceiling = min(1.0, (int(self.ledger.ceilings[max(2, best.size)]) + 1) / ONE)
+        answer = self._measured(best.members, ceiling, proven)
+        if abs(answer.min_correlation - best.level / ONE) > PROMISE:
+            raise changed_error(self.collection.name)
+        return answer
+
+    def _measured(self, members: Array, ceiling: float, proven: bool) -> Answer:
+        ledger, similarity = self.ledger, self.ledger.pairs.similarity
+        earlier_groups = len(ledger.constraints.set_aside)
+        answer = Answer(self.query, similarity, ledger.count, earlier_groups, ceiling, proven)
+        if len(members) < 2:
+            return replace(answer, seconds=self.deadline.elapsed)
+        correlations, shifts = ledger.pairs.matches_within(members)
+        strengths = similarity.strength(correlations)
+        weakest, central = float(strengths.min()), int(strengths.sum(axis=0).argmax())
+        first_pin = np.searchsorted(members, self.collection.positions_of(self.query.include[:1]))
+        signs = np.where((correlations[central] < 0) & similarity.absolute, -1, 1)
+        return replace(
+            answer,
+            members=tuple(members.tolist()),
+            signs=tuple(_oriented(signs, first_pin).tolist()),
+            shifts=tuple(shifts[first_pin[0] if len(first_pin) else central].tolist()),
+            min_correlation=weakest,
+            upper_bound=weakest if proven else max(weakest, ceiling),
+            seconds=self.deadline.elapsed,
         )
-    best, proven = search.answer(query.k, floor)
-    if best.size > 1 or ledger.count < 2:
-        return stated(best.members, proven)
-    is_best_pair = search.attempt(2, -ONE)
-    best_pair = ledger.best(2, -ONE).level / ONE if is_best_pair else None
-    return replace(stated(best.members, proven), best_pair=best_pair)
 
 
-def greedy_answer(search: GreedySearch, ledger: Ledger, query: Query, deadline: Deadline) -> Answer:
-    if query.absolute:
-        raise CorrsetError(f"{query.method} cannot count inverse relations; use the exact method.")
-    if query.method != "greedy-m":
-        query = replace(query, m=search.m_for(query))
-    return _measured(ledger, query, search.members(ledger, query, deadline), 1.0, False, deadline)
+def _oriented(signs: Array, first_pin: Array) -> Array:
+    """The signs turned so that the first pin, or else the majority, is +1."""
+    upright: int = signs[first_pin[0]] if len(first_pin) else np.sign(signs.sum()) or signs[0]
+    return signs * upright
 
 
-def family_of(answer: Answer, ledger: Ledger) -> Array:
-    """The members, and the allowed rows that reach θ against their mean shape."""
-    rows, members = ledger.sketch.rows, np.array(answer.members)
-    others = np.flatnonzero(ledger.allowed)
-    mean = np.array(answer.signs) @ unit_rows(rows, members)
-    correlations = project(rows, others, mean[None] / max(np.linalg.norm(mean), TOLERANCE))[:, 0]
-    closeness = np.abs(correlations) if ledger.absolute else correlations
-    return np.union1d(members, others[closeness >= answer.query.theta - TOLERANCE])
+def family_of(found: CorrelatedSet, ledger: Ledger) -> Array:
+    """The members, and the allowed series that reach θ against their mean shape."""
+    others, pairs = np.flatnonzero(ledger.allowed), ledger.pairs
+    closeness = pairs.similarity.strength(pairs.matches_with(mean_shape(found), others)[0])
+    return np.union1d(found.members, others[closeness >= found.query.theta - TOLERANCE])
 
 
-def _measured(
-    ledger: Ledger, query: Query, members: Array, ceiling: float, proven: bool, deadline: Deadline
-) -> Answer:
-    if len(members) < 2:
-        return Answer(query, (), (), np.nan, ceiling, proven, deadline.elapsed)
-    units = unit_rows(ledger.sketch.rows, members)
-    correlations = units @ units.T
-    signs = np.ones(len(members), np.int64)
-    if query.absolute:
-        signs = _signs(correlations, np.isin(members, ledger.pins))
-        correlations = np.abs(correlations)
-    weakest = float(np.clip(correlations.min(), -1, 1))
-    bound = weakest if proven else max(weakest, ceiling)
-    plain = tuple(members.tolist()), tuple(signs.tolist())
-    return Answer(query, *plain, weakest, bound, proven, deadline.elapsed)
-
-
-def _signs(correlations: Array, is_pin: Array) -> Array:
-    """Taken against the most central member; the first pin, or else the majority, is +1."""
-    central = np.abs(correlations).sum(axis=0).argmax()
-    signs = np.where(correlations[central] < 0, -1, 1)
-    if is_pin.any() or not signs.sum():
-        return np.asarray(signs * signs[is_pin.argmax()])
-    return signs if signs.sum() > 0 else -signs
+def mean_shape(found: CorrelatedSet) -> Array:
+    """The mean of the aligned members, centred and of length 1."""
+    mean: Array = np.nanmean(found.shapes(), axis=0)
+    mean -= mean.mean()
+    return mean / max(float(np.linalg.norm(mean)), TOLERANCE)

@@ -3,38 +3,42 @@
 import numpy as np
 from scipy import special
 
+from corrset import limits
+from corrset.cache import Cache
 from corrset.compute import thread_map
 from corrset.progress import Progress
-from corrset.search.correlations import ONE, TOLERANCE, chunks, unit_rows
+from corrset.search.constraints import Constraints
 from corrset.search.deadline import Deadline
 from corrset.search.exact.search import ExactSearch
 from corrset.search.ledger import Ledger
 from corrset.search.query import Query
 from corrset.search.results import Chance
-from corrset.search.sketch import Sketch, sketch_rows
+from corrset.search.screening.sketch import sketch_rows
+from corrset.search.similarity.levels import ONE, TOLERANCE, chunks, unit_rows
 from corrset.search.surrogates import PRESERVED, Scramble, scrambles_for
-from corrset.search.warm import Warm
 
 SURROGATES = 8
 CONFIDENCE = 0.99
 
 
-def chance_level(
-    sketch: Sketch, query: Query, observed: float, seconds: float, progress: Progress
-) -> Chance:
-    k, seed, absolute = query.k, query.seed, query.absolute
-    rows, runs = sketch.rows, list(chunks(sketch.rows, np.sort(sketch.positions)))
+def chance_level(searched: Ledger, query: Query, observed: float, progress: Progress) -> Chance:
+    """Search surrogates of the series that the ledger allows, under the same similarity."""
+    k, seed, similarity, rows = query.k, query.seed, searched.pairs.similarity, searched.pairs.rows
+    runs = list(chunks(rows, np.flatnonzero(searched.allowed)))
     units = thread_map(lambda run: unit_rows(rows, run).astype(np.float32), runs)
 
-    scrambles = scrambles_for(rows)
+    scrambles = scrambles_for(np.vstack(units))
     total = SURROGATES + len(scrambles) - 1
 
     def search(scramble: Scramble, number: int) -> float:
         progress("Searching surrogates", number, total)
         seeded = [(part, np.random.default_rng([seed, number, n])) for n, part in enumerate(units)]
         surrogate = sketch_rows(np.vstack(thread_map(lambda job: scramble(*job), seeded)))
-        ledger = Ledger(surrogate, np.empty(0, np.int64), surrogate.usable(), absolute)
-        ExactSearch(ledger, Warm(), Deadline(seconds / total), patient=False).attempt(k, -ONE)
+        ledger = Ledger(
+            similarity.pairs(surrogate), Constraints(), np.empty(0, np.int64), surrogate.usable()
+        )
+        warm, deadline = Cache(limits.WARM_BYTES.maximum), Deadline(query.time_limit / total)
+        ExactSearch(ledger, warm, deadline, patient=False).attempt(k, -ONE)
         return ledger.best(k, -ONE).level / ONE
 
     trials = {scramble: search(scramble, number) for number, scramble in enumerate(scrambles)}

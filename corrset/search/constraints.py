@@ -1,34 +1,52 @@
-"""From the ids that a user pins or excludes to rows, with a message when that cannot be."""
+"""Which series a set must hold, and which it may hold."""
+
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 import numpy as np
 
 from corrset.collection import Array, Collection
-from corrset.errors import CorrsetError
-from corrset.search.correlations import ONE, level_of, levels_within
-from corrset.search.ledger import Ledger
-from corrset.search.results import format_correlation
+from corrset.errors import CorrsetError, option
+from corrset.search.query import Query
+from corrset.where import Filter, passing
 
 
-def positions_of(collection: Collection, ids: tuple[str, ...]) -> Array:
-    if not ids:
-        return np.empty(0, np.int64)
-    positions: Array = collection.ids.get_indexer(ids)
-    if (positions < 0).any():
-        raise CorrsetError(
-            f"{collection.name} has no series with the id {ids[positions.argmin()]!r}; "
-            f"its ids look like {collection.ids[0]!r}."
-        )
-    return np.sort(positions)
+@dataclass(frozen=True)
+class Constraints:
+    """A query's pins, exclusions and filters, and the families of any earlier groups."""
 
+    include: frozenset[str] = frozenset()
+    exclude: frozenset[str] = frozenset()
+    where: tuple[Filter, ...] = ()
+    # Each family's positions are held as bytes, so that constraints can be cache keys.
+    set_aside: tuple[bytes, ...] = field(default=(), repr=False)
 
-def check_pins(collection: Collection, ledger: Ledger, theta: float) -> None:
-    """Refuse pins that no set at `theta` can hold."""
-    pins = ledger.pins
-    if ledger.seed.level < level_of(theta):
-        levels = levels_within(ledger.sketch.rows, pins, ledger.absolute)
-        first, second = collection.ids[pins[list(np.unravel_index(levels.argmin(), levels.shape))]]
-        raise CorrsetError(
-            f"The pinned series {first!r} and {second!r} correlate at only "
-            f"{format_correlation(levels.min() / ONE)}, below θ = {theta:.7g}. "
-            "Unpin one of them, or lower θ."
-        )
+    @classmethod
+    def of(cls, query: Query) -> Self:
+        return cls(frozenset(query.include), frozenset(query.exclude), query.where)
+
+    def without(self, family: Array) -> Self:
+        return replace(self, set_aside=(*self.set_aside, family.astype(np.int64).tobytes()))
+
+    def allowed(self, collection: Collection, usable: Array) -> Array:
+        """Which of the `usable` series may be members, as a mask."""
+        if not (self.exclude or self.where or self.set_aside):
+            return usable
+        allowed: Array = usable & passing(self.where, collection.metadata, len(collection))
+        if self.where and not allowed.any():
+            filters = " and ".join(map(str, self.where))
+            raise CorrsetError(f"{option('where')}: no usable series has {filters}.")
+        allowed[collection.positions_of(sorted(self.exclude))] = False
+        allowed[np.frombuffer(b"".join(self.set_aside), np.int64)] = False
+        return allowed
+
+    def pins(self, collection: Collection, usable: Array, allowed: Array) -> Array:
+        """The positions that every set holds, ascending."""
+        pins = np.sort(collection.positions_of(sorted(self.include)))
+        for pin in pins[~allowed[pins]]:
+            name = collection.ids[pin]
+            reason = "is excluded too" if name in self.exclude else "does not pass the filter"
+            raise CorrsetError(
+                f"The pinned series {name!r} {reason if usable[pin] else 'cannot be searched'}."
+            )
+        return pins

@@ -1,7 +1,7 @@
 """Keep a long search answerable: to its time limit, to its watcher and to Ctrl-C."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, wait
 from itertools import count
 from math import inf
 from threading import get_ident
@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from corrset.collection import Array
-from corrset.compute import thread_map, working_seconds
+from corrset.compute import submit, thread_map, working_seconds
 
 Result = TypeVar("Result")
 
@@ -67,12 +67,11 @@ class Deadline:
         """
         flag = np.zeros(1, np.bool_)
         until = self.elapsed + seconds
-        with ThreadPoolExecutor(len(jobs)) as pool:
-            try:
-                running = futures = [pool.submit(job, flag) for job in jobs]
-                while running and self.elapsed < until:
-                    self.check(stage)
-                    running = list(wait(running, POLL_SECONDS, FIRST_COMPLETED).not_done)
-            finally:
-                flag[0] = True
+        try:
+            running = futures = [submit(job, flag) for job in jobs]
+            while running and self.elapsed < until:
+                self.check(stage)
+                running = list(wait(running, POLL_SECONDS, FIRST_COMPLETED).not_done)
+        finally:
+            flag[0] = True
         return [future.result() for future in futures]

@@ -1,23 +1,25 @@
 """Index: prepare a data set once, then ask it many questions."""
 
-from collections.abc import Callable
-from dataclasses import replace
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import fields, replace
 from typing import Any
 
 import numpy as np
 
 from corrset import limits
+from corrset.cache import Cache
 from corrset.collection import Array, Collection, Prepared
 from corrset.compute import one_blas_thread
 from corrset.errors import CorrsetError
-from corrset.notes import Note
+from corrset.inplace import HeldRows, refuse_if_cut_short
+from corrset.options import with_keywords
+from corrset.prepare.options import PrepareOptions
 from corrset.prepare.rows import prepare
 from corrset.progress import Progress, silent
 from corrset.readers.memory import as_collection
-from corrset.search.answers import exact_answer, family_of, greedy_answer
-from corrset.search.constraints import check_pins, positions_of
-from corrset.search.correlations import ONE
+from corrset.search.answers import Answering, family_of
+from corrset.search.constraints import Constraints
 from corrset.search.deadline import Deadline
 from corrset.search.exact.frontier import trace_frontier
 from corrset.search.exact.search import ExactSearch
@@ -27,60 +29,67 @@ from corrset.search.query import (
     DEFAULT_K,
     DEFAULT_K_MAX,
     DEFAULT_THETA,
-    DEFAULT_TIME_LIMIT,
     GROUP_COUNT,
     GROUP_K,
     GROUP_THETA,
     Query,
-    checked_query,
-    checked_size,
-    checked_time_limit,
+    set_size,
     whole_number,
 )
 from corrset.search.results import Answer, Chance, CorrelatedSet, Frontier, Group, Groups
-from corrset.search.sketch import sketch_rows
-from corrset.search.warm import Warm
-
-# A caller's array up to this size is copied, so that changing it later cannot spoil an answer.
-COPIED_BYTES = 2**28
+from corrset.search.screening.sketch import Sketch, sketch_rows
+from corrset.search.similarity.choice import similarity_of
+from corrset.search.similarity.levels import ONE
 
 
 class Index:
     """A data set made ready for searching. It stays warm, and threads may share it.
 
-    `data` is a Collection, a DataFrame (one series a column) or a 2-D array (one a row), and
-    `options` say how to prepare it. `collection` is the prepared data, with all its notes.
+    Attributes
+    ----------
+    collection : Prepared
+        The data as it is compared, with its metadata and all its notes.
     """
 
+    @with_keywords(fields(PrepareOptions))
     @one_blas_thread()
     def __init__(self, data: Any, *, progress: Progress = silent, **options: Any) -> None:
-        collection = prepare(as_collection(data), progress=progress, **options)
-        rows = collection.rows
-        assert rows is not None
-        if rows.shape[1] < 2:
-            raise CorrsetError(
-                f"{collection.name}: a correlation needs at least 2 values a series."
-            )
-        source = rows
-        borrowed = not isinstance(data, Collection) and rows.flags.writeable
-        rows = np.array(
-            rows,
-            np.float32 if rows.dtype.kind == "f" and rows.itemsize <= 4 else np.float64,
-            order="C",
-            copy=(borrowed and rows.nbytes <= COPIED_BYTES) or None,
-        )
-        self._sketch = sketch_rows(rows)
-        self.collection = _naming_left_out(
-            replace(collection, rows=self._sketch.rows), self._sketch.flat, self._sketch.not_finite
-        )
+        """Prepare `data`, and sketch it for the search.
+
+        Parameters
+        ----------
+        data : Collection, DataFrame, array or path
+            Anything that `corrset.read` takes or returns. A wide frame has one series a column,
+            and an array one a row.
+        progress : callable, optional
+            Called with a stage's name, the steps done and the steps in all.
+        **options
+
+        Raises
+        ------
+        CorrsetError
+            If an option is wrong, or fewer than two series can be used.
+
+        Examples
+        --------
+        >>> index = corrset.Index(corrset.read("photometry.csv"))
+        >>> index.find(k=20, theta=0.9)
+        """
+        given = as_collection(data)
+        refuse_if_cut_short(given.rows, given.name)
+        prepared = prepare(given, progress=progress, **options)
+        if prepared.rows.shape[1] < 2:
+            raise CorrsetError(f"{given.name}: a correlation needs at least 2 values a series.")
+        self._held = HeldRows(prepared.rows, given.name, is_private=not _borrows(prepared, given))
+        self._sketch = sketch_rows(self._held.rows)
+        self._usable = self._sketch.usable()
+        self.collection = _naming_left_out(prepared, self._sketch)
         if len(self) < 2:
             notes = "".join(f" {note}." for note in self.collection.notes)
             raise CorrsetError(
-                f"{collection.name}: a search needs 2 usable series, not {len(self)}.{notes}"
+                f"{given.name}: a search needs 2 usable series, not {len(self)}.{notes}"
             )
-        is_mapped = isinstance(source, np.memmap) and np.may_share_memory(source, rows)
-        self._fixed_bytes = self._sketch.vectors.nbytes + (0 if is_mapped else rows.nbytes)
-        self._warm = Warm()
+        self._warm = Cache(limits.WARM_BYTES.maximum)
         self._greedy = GreedySearch(self._sketch, self._warm)
 
     def __len__(self) -> int:
@@ -93,172 +102,233 @@ class Index:
     @property
     def nbytes(self) -> int:
         """The memory held now: the rows unless mapped from a file, their sketch, what is warm."""
-        return self._fixed_bytes + self._warm.nbytes
+        rows = 0 if self._held.is_mapped else self._held.rows.nbytes
+        return rows + self._sketch.vectors.nbytes + self._warm.nbytes
 
-    @one_blas_thread()
+    @with_keywords(Query.settings_of("find"))
     def find(
         self,
         k: int = DEFAULT_K,
         theta: float = DEFAULT_THETA,
         *,
-        method: str = "exact",
-        m: int | None = None,
-        seed: int = 0,
-        time_limit: float = DEFAULT_TIME_LIMIT,
-        include: Any = None,
-        exclude: Any = None,
-        absolute: bool = False,
         watch: Callable[[CorrelatedSet], None] | None = None,
+        **settings: Any,
     ) -> CorrelatedSet:
-        """The k series whose weakest correlation is highest or, if that is below `theta`, the
-        largest set that reaches `theta`.
+        """The k series whose weakest correlation is highest.
 
-        `include` and `exclude` are ids, and `absolute` counts inverse relations too. `m` and `seed`
-        steer the hashing of greedy-l and greedy-l+. After `time_limit` seconds the best set so far
-        is returned unproven; until then `watch` is shown it now and then, and may raise to cancel.
+        If that is below `theta`, the answer is the largest set that reaches `theta`.
+
+        Parameters
+        ----------
+        k : int, default 100
+            How many series.
+        theta : float, default 0.8
+            The least correlation of any pair.
+        watch : callable, optional
+            Shown the best set so far during a long search. It may raise to cancel.
+        **settings
+
+        Returns
+        -------
+        CorrelatedSet
+            It is empty if no pair reaches `theta`.
+
+        Examples
+        --------
+        >>> found = index.find(20, 0.9, where={"period": (0.2, 1)})
+        >>> found.ids, found.proven
         """
-        query = checked_query(k, theta, method, m, seed, include, exclude, absolute)
-        deadline = Deadline(checked_time_limit(time_limit))
-        ledger = self._ledger(query)
-        if query.method != "exact":
-            return self.restore(greedy_answer(self._greedy, ledger, query, deadline))
-        show = None if watch is None else lambda answer: watch(self.restore(answer))
-        return self.restore(exact_answer(self._search(ledger, deadline), query, show))
+        query = Query.asked("find", settings, k=k, theta=theta)
+        with self._working():
+            answering = self._answering(query, Constraints.of(query))
+            if query.method != "exact":
+                return self.restore(answering.greedily(self._greedy))
+            show = None if watch is None else lambda answer: watch(self.restore(answer))
+            return self.restore(answering.exactly(self._search(answering), show))
 
-    def restore(self, answer: Answer) -> CorrelatedSet:
-        """The set for a cached `found.answer`."""
-        return CorrelatedSet(self.collection, answer)
-
-    @one_blas_thread()
+    @with_keywords(Query.settings_of("frontier"))
     def frontier(
-        self,
-        k_max: int = DEFAULT_K_MAX,
-        *,
-        time_limit: float = DEFAULT_TIME_LIMIT,
-        include: Any = None,
-        exclude: Any = None,
-        absolute: bool = False,
-        progress: Progress = silent,
+        self, k_max: int = DEFAULT_K_MAX, *, progress: Progress = silent, **settings: Any
     ) -> Frontier:
-        """The best minimum correlation for every k up to `k_max`, which answers every θ."""
-        k_max = checked_size(k_max, "k_max")
-        ledger = self._ledger(
-            checked_query(k_max, -1, include=include, exclude=exclude, absolute=absolute)
-        )
-        deadline = Deadline(checked_time_limit(time_limit))
-        return trace_frontier(self._search(ledger, deadline), k_max, progress)
+        """The best minimum correlation for every k up to `k_max`, which answers every θ.
 
-    @one_blas_thread()
+        Parameters
+        ----------
+        k_max : int, default 200
+            The last size.
+        progress : callable, optional
+            Called with a stage's name, the steps done and the steps in all.
+        **settings
+
+        Returns
+        -------
+        Frontier
+            A DataFrame of `k`, `min_correlation`, `upper_bound` and `proven`.
+        """
+        query = Query.asked("frontier", settings, k=set_size("k_max", k_max), theta=-1)
+        with self._working():
+            search = self._search(self._answering(query, Constraints.of(query)))
+            return trace_frontier(search, query.k, progress)
+
+    @with_keywords(Query.settings_of("groups"))
     def groups(
         self,
         k: int = GROUP_K,
         theta: float = GROUP_THETA,
         count: int = GROUP_COUNT,
         *,
-        time_limit: float = DEFAULT_TIME_LIMIT,
-        exclude: Any = None,
-        absolute: bool = False,
         progress: Progress = silent,
+        **settings: Any,
     ) -> Groups:
-        """Up to `count` distinct groups. Each is the best set once the earlier ones' families are
-        set aside, and has `time_limit` seconds of its own.
+        """Distinct groups. Each is the best set once the earlier ones' families are set aside.
+
+        Parameters
+        ----------
+        k : int, default 50
+            The most members of a group.
+        theta : float, default 0.9
+            The least correlation of any two members.
+        count : int, default 5
+            The most groups. Each has the whole time limit.
+        progress : callable, optional
+            Called with a stage's name, the steps done and the steps in all.
+        **settings
+
+        Returns
+        -------
+        Groups
+            A list of sets, each with its `family`.
         """
-        query = checked_query(k, theta, exclude=exclude, absolute=absolute)
+        query = Query.asked("groups", settings, k=k, theta=theta)
         count = whole_number("count", count, 1, limits.GROUPS)
-        seconds = checked_time_limit(time_limit)
-        ledger = self._ledger(query)
         groups: list[Group] = []
-        while len(groups) < count and ledger.count > 1:
 
-            def report(_: object) -> None:
-                progress("Finding groups", len(groups), count)
+        def report(_: object) -> None:
+            progress("Finding groups", len(groups), count)
 
-            report(None)
-            answer = exact_answer(self._search(ledger, Deadline(seconds)), query, report)
-            if not answer.members:
-                break
-            groups.append(Group(self.collection, answer, family_of(answer, ledger)))
-            allowed = ledger.allowed.copy()
-            allowed[groups[-1].family] = False
-            ledger = self._ledger_over(ledger.pins, allowed, query.absolute)
-        return Groups(groups, self.collection, np.flatnonzero(ledger.allowed))
+        with self._working():
+            answering = self._answering(query, Constraints.of(query))
+            while len(groups) < count and answering.ledger.count > 1:
+                report(None)
+                found = self.restore(answering.exactly(self._search(answering), report))
+                if not len(found):
+                    break
+                family = family_of(found, answering.ledger)
+                groups.append(Group(self.collection, found.answer, self._held, family))
+                answering = self._answering(query, answering.ledger.constraints.without(family))
+        return Groups(groups, self.collection, np.flatnonzero(answering.ledger.allowed))
 
-    @one_blas_thread()
+    @with_keywords(Query.settings_of("chance"))
     def chance(
-        self,
-        k: int | CorrelatedSet = DEFAULT_K,
-        *,
-        seed: int = 0,
-        time_limit: float = DEFAULT_TIME_LIMIT,
-        absolute: bool = False,
-        progress: Progress = silent,
+        self, k: int | CorrelatedSet = DEFAULT_K, *, progress: Progress = silent, **settings: Any
     ) -> Chance:
         """Whether the best k series correlate more than unrelated ones of the same kind would.
 
-        In place of k, give a set that was found to have that very set judged.
+        Parameters
+        ----------
+        k : int or CorrelatedSet, default 100
+            A size, or a set that was found. A set is judged under the exclusions, filters and
+            lags of its own search.
+        progress : callable, optional
+            Called with a stage's name, the steps done and the steps in all.
+        **settings
+
+        Returns
+        -------
+        Chance
         """
         from corrset.search.chance import chance_level
 
         limits.CHANCE_VALUES.check(len(self) * self._sketch.rows.shape[1], self.collection.name)
-        seconds = checked_time_limit(time_limit)
+        query = Query.asked("chance", settings, k=len(k) if isinstance(k, CorrelatedSet) else k)
         if isinstance(k, CorrelatedSet):
-            query = checked_query(len(k), -1, seed=seed, absolute=k.query.absolute)
-            observed = k.min_correlation
-        else:
-            query = checked_query(min(checked_size(k), len(self)), -1, seed=seed, absolute=absolute)
-            ledger = self._ledger(query)
-            self._search(ledger, Deadline(seconds)).impatient().attempt(query.k, -ONE)
-            observed = ledger.best(query.k, -ONE).level / ONE
-        return chance_level(self._sketch, query, observed, seconds, progress)
+            own = k.query.for_question("chance")
+            query = own.but(k=query.k, seed=query.seed, time_limit=query.time_limit)
+        with self._working():
+            answering = self._answering(query, Constraints.of(query))
+            ledger = answering.ledger
+            query = query.but(k=max(2, min(query.k, ledger.count)), theta=-1)
+            if ledger.count < 2:
+                raise CorrsetError("A chance level needs at least 2 series to search.")
+            if isinstance(k, CorrelatedSet):
+                observed = k.min_correlation
+            else:
+                self._search(answering).impatient().attempt(query.k, -ONE)
+                observed = ledger.best(query.k, -ONE).level / ONE
+            return chance_level(ledger, query, observed, progress)
 
-    @one_blas_thread()
     def default_m(self, theta: float = DEFAULT_THETA, seed: int = 0) -> int:
         """The number of hash functions that greedy-l and greedy-l+ use unless told."""
-        return self._greedy.m_for(checked_query(DEFAULT_K, theta, seed=seed))
+        with self._working():
+            return self._greedy.m_for(Query(theta=theta, seed=seed))
 
-    @one_blas_thread()
+    @with_keywords(Query.settings_of("buckets"))
     def bucket_sizes(
-        self, theta: float = DEFAULT_THETA, m: int | None = None, seed: int = 0
+        self, theta: float = DEFAULT_THETA, m: int | None = None, seed: int = 0, **settings: Any
     ) -> Array:
-        """The sizes of the hash buckets, largest first."""
-        query = checked_query(DEFAULT_K, theta, m=m, seed=seed)
-        return np.sort(self._greedy.buckets(self._ledger(query), query).sizes)[::-1]
+        """The sizes of the hash buckets of greedy-l and greedy-l+, largest first.
 
-    def _search(self, ledger: Ledger, deadline: Deadline) -> ExactSearch:
-        # What the last search added to the ledger now counts towards the warm bytes.
+        Parameters
+        ----------
+        theta, m, seed
+            As for `find`.
+        **settings
+        """
+        query = Query.asked("buckets", settings, theta=theta, m=m, seed=seed)
+        with self._working():
+            ledger = self._ledger(query, Constraints.of(query))
+            return np.sort(self._greedy.buckets(ledger, query).sizes)[::-1]
+
+    def restore(self, answer: Answer) -> CorrelatedSet:
+        """The set for a cached `found.answer`."""
+        return CorrelatedSet(self.collection, answer, self._held)
+
+    def verify(self) -> None:
+        """Raise DataChangedError if a file that is used in place has been saved over."""
+        self._held.verify(in_full=False)
+
+    @contextmanager
+    def _working(self) -> Iterator[None]:
+        with one_blas_thread():
+            self._held.verify()
+            yield
+            self.verify()
+
+    def _answering(self, query: Query, constraints: Constraints) -> Answering:
+        deadline = Deadline(query.time_limit)
+        return Answering(self.collection, self._ledger(query, constraints), query, deadline)
+
+    def _search(self, answering: Answering) -> ExactSearch:
+        # Keeping the ledger again counts what the last search added to it.
+        ledger = answering.ledger
         self._warm.keep(ledger.key, ledger)
-        return ExactSearch(ledger, self._warm, deadline, self._greedy.warm_starts)
+        return ExactSearch(ledger, self._warm, answering.deadline, self._greedy.warm_starts)
 
-    @cached_property
-    def _usable(self) -> Array:
-        return self._sketch.usable()
+    def _ledger(self, query: Query, constraints: Constraints) -> Ledger:
+        similarity = similarity_of(query, self.collection)
 
-    def _ledger(self, query: Query) -> Ledger:
-        pins, allowed = positions_of(self.collection, query.include), self._usable
-        if query.exclude:
-            allowed = allowed.copy()
-            allowed[positions_of(self.collection, query.exclude)] = False
-        for pin in pins[~allowed[pins]]:
-            reason = "is excluded too" if self._usable[pin] else "was left out as unusable"
-            raise CorrsetError(f"The pinned series {self.collection.ids[pin]!r} {reason}.")
-        if len(pins) > query.k:
-            raise CorrsetError(f"{len(pins):,} series are pinned, so k cannot be {query.k:,}.")
-        ledger = self._ledger_over(pins, allowed, query.absolute)
-        check_pins(self.collection, ledger, query.theta)
-        return ledger
+        def make() -> Ledger:
+            allowed = constraints.allowed(self.collection, self._usable)
+            pins = constraints.pins(self.collection, self._usable, allowed)
+            warm = (other.pairs for other in self._warm.every(Ledger))
+            pairs = next((each for each in warm if each.similarity == similarity), None)
+            return Ledger(pairs or similarity.pairs(self._sketch), constraints, pins, allowed)
 
-    def _ledger_over(self, pins: Array, allowed: Array, absolute: bool) -> Ledger:
-        key = Ledger.key_of(pins, allowed, absolute)
-        return self._warm.get(key, lambda: Ledger(self._sketch, pins, allowed, absolute))
+        return self._warm.get_or_make((similarity, constraints), make)
 
 
-def _naming_left_out(collection: Prepared, flat: Array, not_finite: Array) -> Prepared:
+def _borrows(prepared: Prepared, given: Collection) -> bool:
+    """Whether preparing kept the caller's own values as the rows."""
+    theirs = [given.rows, given.readings and given.readings.values]
+    return any(each is not None and np.may_share_memory(prepared.rows, each) for each in theirs)
+
+
+def _naming_left_out(prepared: Prepared, sketch: Sketch) -> Prepared:
     """Preparation names the rows that it empties; the rest of the unusable ones are named here."""
-    assert collection.rows is not None
-    emptied = np.array([np.isnan(collection.rows[position]).all() for position in not_finite], bool)
-    for positions, reason in ((flat, "constant"), (not_finite[~emptied], "not finite")):
-        ids = tuple(collection.ids[positions])
-        note = Note(f"series left out as {reason}", len(ids), ids)
-        if note not in collection.notes:
-            collection = collection.noting(note)
-    return collection
+    emptied = np.array([np.isnan(sketch.rows[row]).all() for row in sketch.not_finite], bool)
+    notes = (
+        prepared.naming("Series left out as constant", sketch.flat),
+        prepared.naming("Series left out as not finite", sketch.not_finite[~emptied]),
+    )
+    new = (note for note in notes if note not in prepared.notes)
+    return replace(prepared, rows=sketch.rows).noting(*new)

@@ -1,6 +1,5 @@
-"""A search's constraints, and all that has been found and proven under them."""
+"""All that has been found and proven under one similarity and one set of constraints."""
 
-from collections.abc import Hashable
 from functools import cached_property
 from threading import Lock
 from typing import NamedTuple
@@ -9,8 +8,9 @@ import numpy as np
 
 from corrset import limits
 from corrset.collection import Array
-from corrset.search.correlations import ONE, levels_within, weakest_levels
-from corrset.search.sketch import Sketch
+from corrset.search.constraints import Constraints
+from corrset.search.similarity.levels import ONE
+from corrset.search.similarity.plain import Pairs
 
 
 class Candidate(NamedTuple):
@@ -36,11 +36,11 @@ class Ledger:
     and no set of s series is above `ceilings[s]`. Searches on many threads share one ledger.
     """
 
-    def __init__(self, sketch: Sketch, pins: Array, allowed: Array, absolute: bool) -> None:
-        self.sketch, self.pins, self.allowed, self.absolute = sketch, pins, allowed, absolute
-        self.key = self.key_of(pins, allowed, absolute)
+    def __init__(self, pairs: Pairs, constraints: Constraints, pins: Array, allowed: Array) -> None:
+        self.pairs, self.constraints, self.pins, self.allowed = pairs, constraints, pins, allowed
+        self.key = pairs.similarity, constraints
         self.count = int(np.count_nonzero(allowed))
-        level = levels_within(sketch.rows, pins, absolute).min(initial=ONE)
+        level = pairs.levels_within(pins).min() if len(pins) > 1 else ONE
         self.seed = Candidate(pins if len(pins) else np.flatnonzero(allowed)[:1], int(level))
         self.found: dict[int, Candidate] = {}
         self.answers: dict[int, Candidate] = {}
@@ -48,14 +48,11 @@ class Ledger:
         self._lock = Lock()
         self.rule_out(self.count + 1, -ONE)
 
-    @staticmethod
-    def key_of(pins: Array, allowed: Array, absolute: bool) -> Hashable:
-        return pins.tobytes(), np.packbits(allowed).tobytes(), absolute
-
     @property
     def nbytes(self) -> int:
         sets = 8 * (sum(list(self.found)) + sum(list(self.answers)))
-        return sets + self.ceilings.nbytes + self.allowed.nbytes * (5 if len(self.pins) else 1)
+        by_row = self.allowed.nbytes * (5 if len(self.pins) else 1)
+        return sets + by_row + self.ceilings.nbytes + self.pairs.nbytes
 
     def scope(self, level: int) -> Array:
         """The rows that may be in a set at `level`."""
@@ -64,8 +61,7 @@ class Ledger:
     @cached_property
     def pin_levels(self) -> Array:
         """Each row's weakest level with the pins."""
-        rows = self.sketch.rows
-        return weakest_levels(rows, np.arange(len(rows)), self.pins, self.absolute)
+        return self.pairs.weakest_levels(self.pins)
 
     def record(self, candidate: Candidate) -> None:
         with self._lock:

@@ -35,7 +35,7 @@ def test_find_prints_json_that_reproduces_itself(corrset):
     assert {"k": 9, "theta": 0.8, "exclude": ["3"], "files": ["rows.npy"]}.items() <= result[
         "settings"
     ].items()
-    assert "left out as constant: 20" in err
+    assert "left out as constant: 1 (20)" in err
 
 
 def test_find_says_when_nothing_reaches_theta(corrset):
@@ -57,7 +57,7 @@ def test_frontier_and_groups(corrset):
     assert "Natural sizes: 10" in corrset("frontier rows.npy --k-max 12")[1]
     groups = json.loads(corrset("groups rows.npy -k 5 --theta 0.8 --json")[1])
     assert [group["family_size"] for group in groups["groups"]] == [10]
-    assert "289 series fit no group" in corrset("groups rows.npy -k 5 --theta 0.8")[1]
+    assert "Series in no group: 289" in corrset("groups rows.npy -k 5 --theta 0.8")[1]
 
 
 @pytest.mark.parametrize(

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 import corrset
 from corrset import limits
-from corrset.search import graph
 from corrset.search.exact import graphs, starts, ties
 from corrset.search.exact import search as exact
+from corrset.search.screening import graph
 from tests.search import naive
 from tests.search.samples import clustered, few_rows, noise, planted, seeds, thetas
 

@@ -15,7 +15,7 @@ def test_unusable_rows_are_named_and_positions_stay():
     rows[0], rows[1], rows[2], rows[3, 5] = 1.81, 0.576, np.nan, np.inf
     index = corrset.Index(rows)
     assert index.find(6, 0.5).members.tolist() == [4, 5, 6, 7, 8, 9]
-    assert "2 series left out as constant: 0, 1" in notes(index)
+    assert "Series left out as constant: 2 (0, 1)" in notes(index)
     assert sum("2" in note.ids for note in index.collection.notes) == 1
     assert any("3" in note.ids for note in index.collection.notes)
 
@@ -76,14 +76,14 @@ def test_the_summary_keeps_impossible_apart_from_not_found():
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ({"k": 1}, "k must be a whole number of at least 2"),
-        ({"k": 2.5}, "k must be a whole"),
-        ({"k": None}, "k must be a whole"),
-        ({"k": float("inf")}, "k must be a whole"),
+        ({"k": 1}, "`k` must be a whole number of at least 2"),
+        ({"k": 2.5}, "`k` must be a whole"),
+        ({"k": None}, "`k` must be a whole"),
+        ({"k": float("inf")}, "`k` must be a whole"),
         ({"k": 10**400}, "past the limit of 5,000"),
         ({"theta": 80}, "from -1 to 1"),
         ({"theta": float("nan")}, "from -1 to 1"),
-        ({"m": 0}, "m must be"),
+        ({"m": 0}, "`m` must be"),
         ({"m": 65}, "past the limit of 64"),
         ({"method": "best"}, "one of exact"),
         ({"time_limit": -1}, "time_limit"),

@@ -3,16 +3,21 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from corrset.search import sieve
-from corrset.search.correlations import ONE, level_of, levels_within
 from corrset.search.deadline import Deadline
 from corrset.search.exact.branch import NO, UNDECIDED, YES, choose_compatible
 from corrset.search.exact.decision import ENDLESS_WORK, Decision
 from corrset.search.exact.swaps import improve
-from corrset.search.graph import build_graph
-from corrset.search.sketch import sketch_rows
+from corrset.search.screening import sieve
+from corrset.search.screening.graph import build_graph
+from corrset.search.screening.sketch import sketch_rows
+from corrset.search.similarity.levels import ONE, level_of
+from corrset.search.similarity.plain import Similarity
 from tests.search import naive
 from tests.search.samples import clustered, noise, seeds
+
+
+def pairs_of(rows, absolute=False):
+    return Similarity(absolute).pairs(sketch_rows(rows))
 
 
 def random_links(seed, count, density):
@@ -48,9 +53,9 @@ def test_branch_and_bound_gives_up_when_its_work_runs_out():
 @given(seeds, st.integers(2, 3000))
 def test_levels_are_the_same_in_any_batch(seed, length):
     rows = noise(seed, 20, length).cumsum(axis=1)
-    levels = levels_within(rows, np.arange(20), False)
+    levels = pairs_of(rows).levels_within(np.arange(20))
     some = np.random.default_rng(seed).permutation(20)[:7]
-    assert np.array_equal(levels_within(rows, some, False), levels[np.ix_(some, some)])
+    assert np.array_equal(pairs_of(rows).levels_within(some), levels[np.ix_(some, some)])
     assert levels / ONE == pytest.approx(naive.correlations(rows), abs=1e-7)
 
 
@@ -65,7 +70,7 @@ def test_the_graph_holds_the_whole_core(seed, length, theta, degree, absolute):
     while (lonely := core & ((matrix[:, core] >= theta).sum(axis=1) < degree)).any():
         core &= ~lonely
     graph = build_graph(
-        sketch_rows(rows), np.ones(500, bool), level_of(theta), degree, absolute, Deadline()
+        pairs_of(rows, absolute), np.ones(500, bool), level_of(theta), degree, Deadline()
     )
     assert set(np.flatnonzero(core)) <= set(graph.positions)
     held = graph.levels_within(np.arange(len(graph.positions))) / ONE
@@ -77,7 +82,7 @@ def test_the_graph_holds_the_whole_core(seed, length, theta, degree, absolute):
 @given(seeds, st.integers(3, 9))
 def test_a_decision_is_the_same_in_slices_and_on_threads(seed, size):
     rows = noise(seed, 130, 10)
-    graph = build_graph(sketch_rows(rows), np.ones(130, bool), level_of(0.4), 1, False, Deadline())
+    graph = build_graph(pairs_of(rows), np.ones(130, bool), level_of(0.4), 1, Deadline())
     everyone = np.arange(len(graph.positions))
     sliced, raced = (Decision(graph, everyone, everyone[:0], size, level_of(0.45)) for _ in "ab")
     work = 10
@@ -89,7 +94,7 @@ def test_a_decision_is_the_same_in_slices_and_on_threads(seed, size):
 
 @given(seeds, st.integers(2, 30), st.floats(-1, 0.6))
 def test_swaps_keep_the_pin_and_report_the_true_level(seed, size, theta):
-    levels = levels_within(noise(seed, 60, 8), np.arange(60), False)
+    levels = pairs_of(noise(seed, 60, 8)).levels_within(np.arange(60))
     inside = np.arange(60) < 1
     level = improve(levels, inside, 1, size, level_of(theta), 50, seed)
     assert inside[0]
@@ -98,10 +103,10 @@ def test_swaps_keep_the_pin_and_report_the_true_level(seed, size, theta):
 
 
 def test_the_sieve_does_not_depend_on_the_order_of_its_jobs(monkeypatch):
-    vectors = sketch_rows(clustered(0, 6000, noise=0.2)).vectors
+    sketch = sketch_rows(clustered(0, 6000, noise=0.2))
 
     def survivors():
-        return sieve.survivors(vectors, np.arange(6000), level_of(0.975), 40, False, Deadline())
+        return sieve.survivors(sketch, np.arange(6000), level_of(0.975), 40, Deadline())
 
     forwards = survivors()
     monkeypatch.setattr(sieve, "thread_map", lambda job, items: [job(i) for i in items[::-1]])

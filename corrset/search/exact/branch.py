@@ -8,7 +8,7 @@ import numpy as np
 
 from corrset.collection import Array
 from corrset.compute import kernel
-from corrset.search.simd import bit, count_bits, lowest_bit
+from corrset.search.screening.simd import bit, count_bits, lowest_bit
 
 NO, YES, UNDECIDED = 0, 1, 2
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from corrset.collection import Array
 from corrset.compute import kernel
-from corrset.search.graph import Edges
-from corrset.search.simd import bit, count_bits
+from corrset.search.screening.graph import Edges
+from corrset.search.screening.simd import bit, count_bits
 
 
 class BitRows(NamedTuple):

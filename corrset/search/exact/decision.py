@@ -10,7 +10,7 @@ from corrset.search.deadline import Deadline
 from corrset.search.exact.branch import NO, UNDECIDED, YES
 from corrset.search.exact.core import core_of
 from corrset.search.exact.roots import search_roots
-from corrset.search.graph import Graph
+from corrset.search.screening.graph import Graph
 
 # Work that is done on the calling thread before others are started: a millisecond or two.
 QUICK_WORK = 200_000

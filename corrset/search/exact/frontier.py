@@ -15,12 +15,12 @@ import numpy as np
 from corrset.collection import Array
 from corrset.compute import CORES
 from corrset.progress import Progress
-from corrset.search.correlations import ONE, SATURATED, levels_within
 from corrset.search.deadline import OutOfTimeError
 from corrset.search.exact.decision import possible_members
 from corrset.search.exact.search import ExactSearch
 from corrset.search.ledger import Candidate, Ledger
 from corrset.search.results import Frontier
+from corrset.search.similarity.levels import ONE, SATURATED
 
 BAND_SHARE = 0.03
 AFTER_HARD = 0.7
@@ -87,7 +87,7 @@ def _is_open(ledger: Ledger, k: int) -> bool:
 
 
 def _trimmings(ledger: Ledger, members: Array) -> Iterator[Candidate]:
-    levels = levels_within(ledger.sketch.rows, members, ledger.absolute)
+    levels = ledger.pairs.levels_within(members)
     kept, weakest = np.ones(len(members), np.bool_), levels.min(axis=1)
     free = ~np.isin(members, ledger.pins)
     while True:

@@ -4,18 +4,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from corrset.cache import Cache
 from corrset.collection import Array
-from corrset.search.correlations import ONE
 from corrset.search.deadline import Deadline
-from corrset.search.graph import Graph, build_graph
 from corrset.search.ledger import Ledger
-from corrset.search.warm import Warm
+from corrset.search.screening.graph import Graph, build_graph
+from corrset.search.similarity.levels import ONE
 
 
 @dataclass(frozen=True)
 class Graphs:
     ledger: Ledger
-    warm: Warm
+    warm: Cache
     deadline: Deadline
 
     def kept(self, size: int) -> list[Graph]:
@@ -24,7 +24,8 @@ class Graphs:
         fitting = [
             graph
             for graph in self.warm.every(Graph)
-            if graph.absolute == ledger.absolute and graph.covers(ledger.scope(graph.floor), size)
+            if graph.similarity == ledger.pairs.similarity
+            and graph.covers(ledger.scope(graph.floor), size)
         ]
         return sorted(fitting, key=lambda graph: -graph.floor)
 
@@ -41,16 +42,16 @@ class Graphs:
         size = max(2, int(size * (1 - fewer)))
         level = max(-ONE, level - int(lower * min(ONE - level, ONE // 12)))
         scope = ledger.scope(level)
-        return self.used(
-            build_graph(ledger.sketch, scope, level, size - 1, ledger.absolute, self.deadline)
-        )
+        return self.used(build_graph(ledger.pairs, scope, level, size - 1, self.deadline))
 
     def used(self, graph: Graph) -> Graph:
         self.warm.keep(graph, graph)
         return graph
 
     def vertices(self, graph: Graph) -> tuple[Array, Array]:
-        """The allowed vertices that are not pins, and the pins. None, if a pin is missing."""
+        """The allowed vertices that are not pins, and the pins. Both are empty if a pin is not
+        in the graph, since it then holds no allowed set.
+        """
         pinned = graph.mask_of(self.ledger.pins)
         free = self.ledger.allowed[graph.positions] & ~pinned
         if np.count_nonzero(pinned) < len(self.ledger.pins):

@@ -6,7 +6,7 @@ from corrset.collection import Array
 from corrset.compute import kernel
 from corrset.search.exact.branch import NO, choose_compatible
 from corrset.search.exact.core import BitRows, Core, degree_among, peel
-from corrset.search.simd import bit, lowest_bit
+from corrset.search.screening.simd import bit, lowest_bit
 
 GLANCE_NODES = 20
 

@@ -5,17 +5,17 @@ from contextlib import suppress
 
 import numpy as np
 
+from corrset.cache import Cache
 from corrset.collection import Array
-from corrset.search.correlations import SATURATED
 from corrset.search.deadline import Deadline, OutOfTimeError
 from corrset.search.exact.branch import NO, UNDECIDED, YES
 from corrset.search.exact.decision import QUICK_WORK, Decision
 from corrset.search.exact.graphs import Graphs
 from corrset.search.exact.starts import PATIENCE, first_set, polished
 from corrset.search.exact.ties import by_fixed_rule
-from corrset.search.graph import Graph
 from corrset.search.ledger import Candidate, Ledger
-from corrset.search.warm import Warm
+from corrset.search.screening.graph import Graph
+from corrset.search.similarity.levels import SATURATED
 
 # What a search that must stay short gives one decision.
 LIMITED_WORK = 5_000_000
@@ -31,7 +31,7 @@ class ExactSearch:
     def __init__(
         self,
         ledger: Ledger,
-        warm: Warm,
+        warm: Cache,
         deadline: Deadline,
         hints: Callable[[], Sequence[Array]] = tuple,
         patient: bool = True,

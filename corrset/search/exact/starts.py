@@ -6,11 +6,11 @@ import numpy as np
 
 from corrset.collection import Array
 from corrset.compute import thread_map
-from corrset.search.correlations import ONE, levels_within, project, unit_rows
 from corrset.search.exact.swaps import improve
-from corrset.search.graph import Graph
 from corrset.search.ledger import Candidate, Ledger
-from corrset.search.simd import LANES
+from corrset.search.screening.graph import Graph
+from corrset.search.screening.simd import LANES
+from corrset.search.similarity.levels import ONE, project, unit_rows
 
 DENSE_PLACES = 8
 EXPLORED_SIZE = 256
@@ -43,10 +43,11 @@ class _Scout:
 
     def __init__(self, ledger: Ledger, k: int, floor: int) -> None:
         self.ledger, self.k, self.floor = ledger, k, floor
-        allowed = ledger.scope(floor)[ledger.sketch.positions]
+        sketch, self._strength = ledger.pairs.sketch, ledger.pairs.similarity.strength
+        allowed = ledger.scope(floor)[sketch.positions]
         chosen = slice(None) if allowed.all() else allowed
-        self.positions, vectors = ledger.sketch.positions[chosen], ledger.sketch.vectors[chosen]
-        # What the sketch leaves out of two rows is best guessed to be unrelated.
+        self.positions, vectors = sketch.positions[chosen], sketch.middle_views[chosen]
+        # Estimates assume that what the sketch leaves out of two rows is unrelated.
         self.left_out, self.vectors = vectors[:, 0], vectors[:, 1:]
 
     def place_of(self, rows: Array) -> Array:
@@ -54,7 +55,7 @@ class _Scout:
 
     def around(self, place: Array, count: int) -> Array:
         """The vectors that are most like the place's mean."""
-        return _highest(self._unsigned(self.vectors @ self._centre(self.vectors[place])), count)
+        return _highest(self._strength(self.vectors @ self._centre(self.vectors[place])), count)
 
     def explore(self, place: Array) -> Candidate:
         """The best place nearby, by estimated correlations. For a large k a sample will do."""
@@ -62,7 +63,7 @@ class _Scout:
         for _ in range(2):
             pool = self.around(place, _pool_size(self.k))[::step]
             vectors = self.vectors[pool]
-            estimates = (self._unsigned(vectors @ vectors.T) * ONE).astype(np.int32)
+            estimates = (self._strength(vectors @ vectors.T) * ONE).astype(np.int32)
             estimates = np.minimum(estimates, estimates.T, order="C")
             np.fill_diagonal(estimates, ONE)
             place, level = _improved(
@@ -74,7 +75,7 @@ class _Scout:
         """The best set of these rows, by true correlations."""
         ledger, pins = self.ledger, self.ledger.pins
         pool = np.concatenate([pins, rows[~np.isin(rows, pins)]])
-        levels = levels_within(ledger.sketch.rows, pool, ledger.absolute)
+        levels = ledger.pairs.levels_within(pool)
         if not len(pins):
             # Begin at the row with most partners, which matters when few pairs reach the floor.
             first = np.count_nonzero(levels >= self.floor, axis=1).argmax()
@@ -84,14 +85,14 @@ class _Scout:
 
     def recentred(self, best: Candidate) -> Candidate:
         """Where the sketch misses much of how rows differ, draw pools by true correlations."""
-        rows, place = self.ledger.sketch.rows, self.place_of(best.members)
+        rows, place = self.ledger.pairs.rows, self.place_of(best.members)
         if best.size < 2 or np.mean(self.left_out[place] ** 2) <= (1 - best.level / ONE) / 4:
             return best
         size = _pool_size(self.k)
         nearby = self.positions[self.around(place, max(size, RECENTRED_VALUES // rows.shape[1]))]
         for _ in range(RECENTRINGS):
             centre = self._centre(unit_rows(rows, best.members))
-            likeness = self._unsigned(project(rows, nearby, centre[None])[:, 0])
+            likeness = self._strength(project(rows, nearby, centre[None])[:, 0])
             found = self.best_among(nearby[_highest(likeness, size)])
             if found.merit <= best.merit:
                 break
@@ -99,11 +100,9 @@ class _Scout:
         return best
 
     def _centre(self, group: Array) -> Array:
-        signs = np.sign(group @ group[0]) if self.ledger.absolute else np.ones_like(group[:, 0])
-        return np.asarray(signs @ group)
-
-    def _unsigned(self, correlations: Array) -> Array:
-        return np.abs(correlations) if self.ledger.absolute else correlations
+        """The sum of the rows, each turned upside down if it is an inverse match of the first."""
+        likeness = group @ group[0]
+        return np.asarray(np.sign(self._strength(likeness) * likeness) @ group)
 
 
 def polished(

@@ -4,7 +4,7 @@ import numpy as np
 
 from corrset.collection import Array
 from corrset.compute import kernel
-from corrset.search.correlations import ONE
+from corrset.search.similarity.levels import ONE
 
 BARRED = 2**30
 # Levels read in one call, which cannot be interrupted: a few tenths of a second.

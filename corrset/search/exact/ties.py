@@ -3,13 +3,13 @@
 import numpy as np
 
 from corrset.collection import Array
-from corrset.search.correlations import ONE, SATURATED
 from corrset.search.exact.branch import YES
 from corrset.search.exact.decision import QUICK_WORK, Decision
 from corrset.search.exact.graphs import Graphs
 from corrset.search.exact.starts import first_set
-from corrset.search.graph import Graph
 from corrset.search.ledger import Candidate
+from corrset.search.screening.graph import Graph
+from corrset.search.similarity.levels import ONE, SATURATED
 
 
 def by_fixed_rule(graphs: Graphs, best: Candidate) -> Candidate:

@@ -8,8 +8,8 @@ import numpy as np
 from corrset import limits
 from corrset.collection import Array
 from corrset.compute import kernel
-from corrset.search.correlations import TOLERANCE, project
-from corrset.search.sketch import Sketch
+from corrset.search.screening.sketch import Sketch
+from corrset.search.similarity.levels import TOLERANCE, project
 
 MAX_HASHES = limits.HASH_COUNT.maximum
 SAMPLE_ROWS = 2048

@@ -8,7 +8,7 @@ import numpy as np
 
 from corrset.collection import Array
 from corrset.compute import kernel
-from corrset.search.correlations import ONE, ROW_LENGTH, normalise, project, to_level
+from corrset.search.similarity.levels import ONE, ROW_LENGTH, normalise, project, to_level
 
 SEGMENTS = 10
 # In levels: more than float32 summaries can be off by.

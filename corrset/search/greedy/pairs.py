@@ -3,12 +3,13 @@
 import numpy as np
 
 from corrset.collection import Array
-from corrset.search.correlations import ONE
 from corrset.search.deadline import Deadline
-from corrset.search.graph import build_graph
 from corrset.search.greedy.lsh import Buckets
 from corrset.search.greedy.paa import closest_pair
-from corrset.search.sketch import Sketch
+from corrset.search.screening.graph import build_graph
+from corrset.search.screening.sketch import Sketch
+from corrset.search.similarity.levels import ONE
+from corrset.search.similarity.plain import Similarity
 
 # A bucket larger than this is sieved, not compared pair by pair.
 SMALL_BUCKET = 256
@@ -39,7 +40,9 @@ class FirstPairs:
                 level, pair = found, closer
         if level >= enough:
             return level, np.array(pair)
-        graph = build_graph(self.sketch, scope, max(level, floor), 1, False, self.deadline)
+        graph = build_graph(
+            Similarity().pairs(self.sketch), scope, max(level, floor), 1, self.deadline
+        )
         if len(graph.edges.levels):
             level = int(graph.edges.levels.max())
             return level, graph.positions[graph.pairs_at(level)[0]]

@@ -6,16 +6,16 @@ from functools import cached_property
 
 import numpy as np
 
+from corrset.cache import Cache
 from corrset.collection import Array
-from corrset.search.correlations import ONE, level_of, whole_rows
 from corrset.search.deadline import Deadline, OutOfTimeError
 from corrset.search.greedy.lsh import Buckets, Projections, projections_of, suggested_m
 from corrset.search.greedy.paa import best_addition, summaries_of
 from corrset.search.greedy.pairs import FirstPairs
 from corrset.search.ledger import Ledger
 from corrset.search.query import Query
-from corrset.search.sketch import Sketch
-from corrset.search.warm import Warm
+from corrset.search.screening.sketch import Sketch
+from corrset.search.similarity.levels import ONE, level_of, whole_rows
 
 NO_ROWS = np.empty(0, np.int64)
 WARM_STARTS = 2
@@ -27,7 +27,7 @@ Admit = Callable[[int], Array]
 class GreedySearch:
     """The three methods, with their projections, bucket tables and first pairs kept warm."""
 
-    def __init__(self, sketch: Sketch, warm: Warm) -> None:
+    def __init__(self, sketch: Sketch, warm: Cache) -> None:
         self.sketch, self.warm = sketch, warm
 
     @cached_property
@@ -35,7 +35,9 @@ class GreedySearch:
         return summaries_of(self.sketch.rows)
 
     def projections(self, seed: int) -> Projections:
-        return self.warm.get(("projections", seed), lambda: projections_of(self.sketch, seed))
+        return self.warm.get_or_make(
+            ("projections", seed), lambda: projections_of(self.sketch, seed)
+        )
 
     def m_for(self, query: Query) -> int:
         """The query's m, or else one that suits the data and θ."""
@@ -43,12 +45,14 @@ class GreedySearch:
         def suggested() -> np.int64:
             return np.int64(suggested_m(self.projections(query.seed), query.theta))
 
-        return query.m or int(self.warm.get(("m", query.theta, query.seed), suggested))
+        return query.m or int(self.warm.get_or_make(("m", query.theta, query.seed), suggested))
 
     def buckets(self, ledger: Ledger, query: Query) -> Buckets:
         theta, m, seed = query.theta, self.m_for(query), query.seed
         key = ("buckets", ledger.key, theta, m, seed)
-        return self.warm.get(key, lambda: Buckets(self.projections(seed), ledger.allowed, theta, m))
+        return self.warm.get_or_make(
+            key, lambda: Buckets(self.projections(seed), ledger.allowed, theta, m)
+        )
 
     def warm_starts(self) -> list[Array]:
         """The pairs that Greedy-L+ chose in the latest bucket tables, for the exact search."""
@@ -71,7 +75,7 @@ class GreedySearch:
         if query.method == "greedy-m":
             if not len(start):
                 key = ("best pair", ledger.key, query.theta)
-                start = self.warm.get(key, lambda: pairs.best_pair(rows, pairs.floor)[1])
+                start = self.warm.get_or_make(key, lambda: pairs.best_pair(rows, pairs.floor)[1])
             return start, _everyone(rows)
         buckets = self.buckets(ledger, query)
         is_plus = query.method == "greedy-l+"

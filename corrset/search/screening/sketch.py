@@ -10,8 +10,8 @@ import numpy as np
 
 from corrset.collection import Array
 from corrset.compute import thread_map
-from corrset.search.correlations import chunks, unit_rows, whole_rows
-from corrset.search.simd import LANES, STRIDE, WIDTH
+from corrset.search.screening.simd import LANES, STRIDE, WIDTH
+from corrset.search.similarity.levels import chunks, unit_rows, whole_rows
 
 SAMPLE_ROWS = 384
 SAMPLE_VALUES = 2**23
@@ -21,6 +21,10 @@ SAMPLE_VALUES = 2**23
 class Sketch:
     """`vectors[i]` stands for `rows[positions[i]]`; similar rows lie close in this order.
 
+    A row has an odd number of *views*, such as one for each shift, so `vectors` is (rows, views,
+    WIDTH). Two rows can reach a level only if some view of one is near the opposite view of the
+    other or, if `mirrored`, near its negative. The middle view is opposite to itself.
+
     Rows that are `flat` or `not_finite` have no correlation, and are not among `positions`.
     """
 
@@ -29,6 +33,11 @@ class Sketch:
     vectors: Array
     flat: Array
     not_finite: Array
+    mirrored: bool = False
+
+    @property
+    def middle_views(self) -> Array:
+        return self.vectors[:, self.vectors.shape[1] // 2]
 
     def usable(self) -> Array:
         """`positions` as a mask over the rows."""
@@ -41,7 +50,7 @@ def sketch_rows(rows: Array) -> Sketch:
     # Memory maps are read-only, and numba would compile again for rows that are not.
     rows = rows.view()
     rows.flags.writeable = False
-    axes = _principal_axes(rows)
+    axes = principal_axes(rows)
     vectors = np.zeros((len(rows), WIDTH), np.float32)
     scales = np.empty(len(rows))
 
@@ -54,12 +63,12 @@ def sketch_rows(rows: Array) -> Sketch:
 
     thread_map(fill, chunks(rows, np.arange(len(rows))))
     usable = np.flatnonzero(scales > 0)
-    positions = usable[_tree_order(np.ascontiguousarray(vectors[usable, :STRIDE].T))]
+    positions = usable[tree_order(vectors[usable, :STRIDE])]
     flat, not_finite = np.flatnonzero(scales == 0), np.flatnonzero(np.isnan(scales))
-    return Sketch(rows, positions, vectors.take(positions, axis=0), flat, not_finite)
+    return Sketch(rows, positions, vectors.take(positions, axis=0)[:, None], flat, not_finite)
 
 
-def _principal_axes(rows: Array) -> Array:
+def principal_axes(rows: Array) -> Array:
     """Orthonormal columns near the leading axes, by subspace iteration on a seeded sample."""
     rng = np.random.default_rng(0)
     count = min(len(rows), SAMPLE_ROWS, max(WIDTH, SAMPLE_VALUES // rows.shape[1]))
@@ -71,8 +80,9 @@ def _principal_axes(rows: Array) -> Array:
     return np.asarray(basis @ rotation[:, : WIDTH - 1])
 
 
-def _tree_order(coordinates: Array) -> Array:
-    """The order of a k-d tree over `coordinates` (axes, n), whose leaves are whole tiles."""
+def tree_order(points: Array) -> Array:
+    """The order of a k-d tree over `points`, whose leaves are whole tiles."""
+    coordinates = np.ascontiguousarray(points.T)
     order = np.arange(coordinates.shape[1])
 
     def split(node: Array) -> list[Array]:

@@ -9,11 +9,11 @@ import numpy as np
 from corrset import limits
 from corrset.collection import Array
 from corrset.compute import kernel
-from corrset.search import sieve
-from corrset.search.correlations import ONE, chunks, levels_between, whole_rows
 from corrset.search.deadline import Deadline
-from corrset.search.simd import LANES
-from corrset.search.sketch import Sketch
+from corrset.search.screening import sieve
+from corrset.search.screening.simd import LANES
+from corrset.search.similarity.levels import ONE, chunks
+from corrset.search.similarity.plain import Pairs, Similarity
 
 # An edge takes 16 bytes, and one graph may fill half of what is kept warm.
 MAX_EDGES = limits.WARM_BYTES.maximum // 32
@@ -39,7 +39,7 @@ class Graph:
     scope: Array  # a mask over the rows
     floor: int
     degree: int
-    absolute: bool
+    similarity: Similarity
 
     @property
     def nbytes(self) -> int:
@@ -69,7 +69,7 @@ class Graph:
         offsets = np.concatenate([[0], np.cumsum(np.count_nonzero(linked, axis=1))])
         neighbours = np.broadcast_to(np.arange(len(vertices), dtype=np.uint32), levels.shape)
         edges = Edges(offsets, neighbours[linked], levels[linked])
-        return Graph(self.positions[vertices], edges, self.scope, floor, degree, self.absolute)
+        return Graph(self.positions[vertices], edges, self.scope, floor, degree, self.similarity)
 
     def links(self, vertex: int) -> tuple[Array, Array]:
         """A vertex's neighbours, and its level with each."""
@@ -91,26 +91,26 @@ class Graph:
         return sums
 
 
-def build_graph(
-    sketch: Sketch, scope: Array, floor: int, degree: int, absolute: bool, deadline: Deadline
-) -> Graph:
+def build_graph(pairs: Pairs, scope: Array, floor: int, degree: int, deadline: Deadline) -> Graph:
     """The graph for `floor`, or for a higher floor when its edges would not fit in memory."""
+    sketch = pairs.sketch
     chosen = np.flatnonzero(scope[sketch.positions])
-    chosen = sieve.survivors(sketch.vectors, chosen, floor, degree, absolute, deadline)
-    positions, tiling = sketch.positions[chosen], sieve.tiled(sketch.vectors, chosen)
+    chosen = sieve.survivors(sketch, chosen, floor, degree, deadline)
+    positions, tiling = sketch.positions[chosen], sieve.tiled(sketch, chosen)
     found = _StrongestEdges(floor)
 
     def link(first_tile: int) -> None:
         first = first_tile * LANES
-        block = whole_rows(sketch.rows, positions[first : first + BLOCK_TILES * LANES])
-        near = sieve.partners(tiling, first_tile, first_tile + BLOCK_TILES, found.floor, absolute)
+        block = pairs.batch(positions[first : first + BLOCK_TILES * LANES])
+        near = sieve.partners(tiling, first_tile, first_tile + BLOCK_TILES, found.floor)
         for run in chunks(sketch.rows, near):
             deadline.check(f"Correlating, {first / len(positions):.0%}")
-            levels = levels_between(block, whole_rows(sketch.rows, positions[run]), absolute)
+            levels = pairs.levels(block, pairs.batch(positions[run]), found.floor)
             found.add(_edges_reaching(levels, first, run, found.floor))
 
     deadline.map("Correlating", link, range(0, len(tiling.alive), BLOCK_TILES))
-    return Graph(positions, found.by_vertex(len(positions)), scope, found.floor, degree, absolute)
+    edges = found.by_vertex(len(positions))
+    return Graph(positions, edges, scope, found.floor, degree, pairs.similarity)
 
 
 class _StrongestEdges:

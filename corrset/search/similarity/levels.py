@@ -1,8 +1,11 @@
 """Correlations that come out the same to the last bit, however they are batched.
 
-Rows are centred, scaled to length 2**26 and rounded to whole numbers. Every partial sum of a
-dot product is then a whole number below 2**53, so float64 BLAS is exact in any order. The search
-compares *levels*: those correlations in whole units of 2**-24.
+Rows are centred, scaled and rounded to whole numbers. Every partial sum of a dot product is then a
+whole number below 2**53, so float64 BLAS is exact in any order. The search compares *levels*:
+those correlations in whole units of 2**-24.
+
+Rounding errors add up along a row, so a long row is cut into blocks. Each block is rounded on a
+finer grid of its own and multiplied by itself, and the blocks' products are added in order.
 """
 
 from collections.abc import Iterator
@@ -10,6 +13,7 @@ from math import ceil
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from corrset.collection import Array
 from corrset.compute import kernel, thread_map
@@ -17,7 +21,14 @@ from corrset.compute import kernel, thread_map
 ONE = 2**24
 # A correlation reaches θ when it is within this of it, so that rounding cannot hide a tie.
 TOLERANCE = 1e-7
-ROW_LENGTH = 2.0**26
+# No set is better than a proven one by more than this.
+PROMISE = 1e-6
+# Its square is just below 2**53.
+ROW_LENGTH = 9.4e7
+# Up to these lengths, rounding turns a row by at most 2.1e-7 radians. Four rows are involved when
+# two pairs are compared, so the PROMISE holds in the worst case.
+LONGEST_UNCUT, BLOCK_COLUMNS = 1536, 384
+FINEST_GRID = 2.0**40
 # Deviations this small beside the values themselves are rounding, not signal.
 FLAT = 2 * np.finfo(np.float64).eps
 CHUNK_VALUES = 2**17
@@ -40,24 +51,41 @@ def normalise(rows: Array, position: int, length: float, unit: Array) -> float:
     """
     count = rows.shape[1]
     first = np.float64(rows[position, 0])
-    total = spread = 0.0
+    total = deviations = 0.0
     for j in range(count):
         unit[j] = rows[position, j] - first
         total += unit[j]
-        spread += abs(unit[j])
-    if not FLAT * count * abs(first) + 1e-300 < spread < np.inf:
+        deviations += abs(unit[j])
+    if not FLAT * count * abs(first) + 1e-300 < deviations < np.inf:
         for j in range(count):
             unit[j] = 0.0
-        return 0.0 if spread < np.inf else np.nan
-    mean, shrink, squares = total / count, 1 / spread, 0.0
+        return 0.0 if deviations < np.inf else np.nan
+    mean, shrink, squares = total / count, 1 / deviations, 0.0
     for j in range(count):
         unit[j] = (unit[j] - mean) * shrink
         squares += unit[j] * unit[j]
-    stretch, squares = length / np.sqrt(squares), 0.0
-    for j in range(count):
-        unit[j] = np.rint(unit[j] * stretch)
-        squares += unit[j] * unit[j]
+    stretch = length / np.sqrt(squares)
+    if count <= LONGEST_UNCUT:
+        return float(1 / np.sqrt(_round(unit, stretch, 1.0)))
+    squares = 0.0
+    for start in range(0, count, BLOCK_COLUMNS):
+        block, own = unit[start : start + BLOCK_COLUMNS], 0.0
+        for j in range(len(block)):
+            own += block[j] * block[j]
+        # A power of two keeps the block's products exact.
+        finer = 2.0 ** np.floor(np.log2(length / (stretch * np.sqrt(own))))
+        squares += _round(block, stretch, min(max(finer, 1.0), FINEST_GRID))
     return float(1 / np.sqrt(squares))
+
+
+@kernel
+def _round(values: Array, stretch: float, finer: float) -> float:
+    """Stretch `values`, round them to multiples of 1 / `finer`, and return their squares' sum."""
+    up, down, squares = stretch * finer, 1 / finer, 0.0
+    for j in range(len(values)):
+        values[j] = np.rint(values[j] * up) * down
+        squares += values[j] * values[j]
+    return squares
 
 
 @kernel
@@ -101,13 +129,14 @@ def unit_rows(rows: Array, positions: Array) -> Array:
 
 def levels_between(down: WholeRows, across: WholeRows, absolute: bool) -> Array:
     levels = np.empty((len(down.scales), len(across.scales)), np.int32)
-    _fill_levels(down.values @ across.values.T, down.scales, across.scales, absolute, levels)
+    length = down.values.shape[1]
+    width = length if length <= LONGEST_UNCUT else BLOCK_COLUMNS
+    products = down.values[:, :width] @ across.values[:, :width].T
+    for start in range(width, length, width):
+        block = slice(start, start + width)
+        products += down.values[:, block] @ across.values[:, block].T
+    _fill_levels(products, down.scales, across.scales, absolute, levels)
     return levels
-
-
-def levels_within(rows: Array, positions: Array, absolute: bool) -> Array:
-    whole = whole_rows(rows, positions)
-    return levels_between(whole, whole, absolute)
 
 
 def chunks(rows: Array, positions: Array) -> Iterator[Array]:
@@ -116,12 +145,12 @@ def chunks(rows: Array, positions: Array) -> Iterator[Array]:
     return (positions[start : start + step] for start in range(0, len(positions), step))
 
 
-def project(rows: Array, positions: Array, axes: Array) -> Array:
-    """Each unit row's dot products with the rows of `axes`, in float32, on all cores.
+def project(rows: Array, positions: Array, axes: Array, dtype: DTypeLike = np.float32) -> Array:
+    """Each unit row's dot products with the rows of `axes`, on all cores.
 
     Flat rows give 0, and rows that are not finite NaN.
     """
-    projected = np.empty((len(positions), len(axes)), np.float32)
+    projected = np.empty((len(positions), len(axes)), dtype)
 
     def fill(run: Array) -> None:
         values, scales = whole_rows(rows, positions[run])
@@ -129,13 +158,3 @@ def project(rows: Array, positions: Array, axes: Array) -> Array:
 
     thread_map(fill, chunks(rows, np.arange(len(positions))))
     return projected
-
-
-def weakest_levels(rows: Array, positions: Array, others: Array, absolute: bool) -> Array:
-    """For each of `positions`, its lowest level with any of `others`."""
-    across = whole_rows(rows, others)
-    parts = thread_map(
-        lambda run: levels_between(whole_rows(rows, run), across, absolute).min(axis=1),
-        chunks(rows, positions),
-    )
-    return np.concatenate([np.empty(0, np.int32), *parts])

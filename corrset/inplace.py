@@ -1,0 +1,109 @@
+"""Keep an index's rows from changing under it: copy small ones, and watch large ones."""
+
+import mmap
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from corrset.collection import Array
+from corrset.compute import kernel, thread_map
+from corrset.errors import DataChangedError
+
+# Rows up to this size are copied, which is cheaper than watching them.
+COPIED_BYTES = 2**28
+CHECKSUM_WORDS = 2**22
+
+
+class HeldRows:
+    """Rows as contiguous floats. `verify` raises once they are no longer what they were."""
+
+    def __init__(self, rows: Array, name: str, *, is_private: bool = False) -> None:
+        """Nobody else can reach rows that are `is_private`, so those need no copy or watch."""
+        dtype = np.float32 if rows.dtype.kind == "f" and rows.itemsize <= 4 else np.float64
+        copy = rows.nbytes <= COPIED_BYTES and not is_private
+        self.rows = np.array(rows, dtype, order="C", copy=copy or None)
+        self._name, self._changed = name, False
+        self._file = _mapped_file(self.rows)
+        is_shared = not is_private and np.may_share_memory(rows, self.rows)
+        self._is_writable = is_shared and _is_writable(self.rows)
+        self._state = self._current_state()
+
+    @property
+    def is_mapped(self) -> bool:
+        return self._file is not None
+
+    def verify(self, *, in_full: bool = True) -> None:
+        """Look at the file's size and date and, if `in_full`, at every value that can change."""
+        self._changed = self._changed or self._file_changed()
+        if in_full and self._is_writable and not self._changed:
+            self._changed = self._current_state() != self._state
+        if self._changed:
+            raise changed_error(self._name)
+
+    def _file_changed(self) -> bool:
+        """A file that was deleted, or replaced by another, is still mapped as it was."""
+        now, then = _status(self._file), self._state[0]
+        return now is not None and then is not None and now[0] == then[0] and now != then
+
+    def _current_state(self) -> tuple[tuple[int, int, int] | None, list[int]]:
+        words = self.rows.reshape(-1).view(np.uint32) if self._is_writable else np.empty(0)
+        runs = (words[at : at + CHECKSUM_WORDS] for at in range(0, len(words), CHECKSUM_WORDS))
+        return _status(self._file), thread_map(_checksum, runs)
+
+
+def changed_error(name: str) -> DataChangedError:
+    return DataChangedError(
+        f"{name} was changed after it was opened, and it is too large to have been copied. "
+        "Read it again."
+    )
+
+
+def refuse_if_cut_short(rows: Array | None, name: str) -> None:
+    """Reading past the end of a mapped file that has shrunk would kill the process."""
+    owner = _owner(rows)
+    if isinstance(owner, mmap.mmap) and isinstance(rows, np.memmap):
+        with suppress(OSError):
+            if owner.size() < len(owner):
+                raise changed_error(name)
+
+
+def _bases(array: Any) -> list[Any]:
+    chain = [array]
+    while isinstance(chain[-1], np.ndarray) and chain[-1].base is not None:
+        chain.append(chain[-1].base)
+    return chain
+
+
+def _owner(array: Any) -> Any:
+    return _bases(array)[-1]
+
+
+def _is_writable(rows: Array) -> bool:
+    owner = _owner(rows)
+    if isinstance(owner, mmap.mmap):
+        return not memoryview(owner).readonly
+    return not isinstance(owner, np.ndarray) or owner.flags.writeable
+
+
+def _mapped_file(rows: Array) -> Path | None:
+    maps = (base for base in _bases(rows) if isinstance(base, np.memmap))
+    return next((Path(each.filename) for each in maps if each.filename), None)
+
+
+def _status(file: Path | None) -> tuple[int, int, int] | None:
+    if file is None or not os.access(file, os.F_OK):
+        return None
+    status = file.stat()
+    return status.st_ino, status.st_size, status.st_mtime_ns
+
+
+@kernel
+def _checksum(words: Array) -> int:
+    """Each word is weighted by its place, so that moving values around changes the sum too."""
+    total = np.uint64(0)
+    for place in range(len(words)):
+        total += np.uint64(words[place]) * np.uint64(np.uint32(2 * place + 1))
+    return total  # type: ignore[return-value]

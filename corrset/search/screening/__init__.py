@@ -1,0 +1,1 @@
+"""Rule out, from short sketches, the pairs that cannot matter, and keep the rest as a graph."""

@@ -1,0 +1,199 @@
+"""Rule out, from the sketch alone, the series and the pairs that cannot reach a level."""
+
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from corrset.collection import Array
+from corrset.compute import kernel, thread_map
+from corrset.search.deadline import Deadline
+from corrset.search.screening.simd import (
+    LANES,
+    STRIDE,
+    WIDTH,
+    bit,
+    count_bits,
+    lowest_bit,
+    near_box,
+    near_point,
+)
+from corrset.search.screening.sketch import Sketch
+from corrset.search.similarity.levels import ONE
+
+# Added to every distance: far more than float32 storage and sums can be off by.
+MARGIN = 2e-5
+TILES_A_JOB = 16
+JOBS_A_WAVE = 32
+# Sieving again pays only while a round removes at least this share.
+WORTHWHILE = 0.15
+
+
+class Tiling(NamedTuple):
+    """Short vectors in tiles of 64, with each tile's bounding box on the leading axes."""
+
+    tiles: Array  # (views, tiles, WIDTH, LANES)
+    boxes: Array  # (views, tiles, 2, STRIDE)
+    corners: Array  # the boxes as (views, 2, STRIDE, tiles), to test many at once
+    alive: Array  # (tiles,) masks of the lanes still in play
+    mirrored: bool
+
+
+def tiled(sketch: Sketch, chosen: Array) -> Tiling:
+    """The vectors at the places `chosen` of the sketch's order."""
+    views, count = sketch.vectors.shape[1], -(-len(chosen) // LANES)
+    tiles = np.empty((views, count, WIDTH, LANES), np.float32)
+    boxes = np.empty((views, count, 2, STRIDE), np.float32)
+    alive = np.zeros(count, np.uint64)
+    for view in range(views):
+        _fill_tiles(sketch.vectors, view, chosen, tiles[view], boxes[view], alive)
+    corners = np.ascontiguousarray(boxes.transpose(0, 2, 3, 1))
+    return Tiling(tiles, boxes, corners, alive, sketch.mirrored)
+
+
+def squared_reach(level: int) -> np.float32:
+    """No two rows at or above `level` have short vectors farther apart than this."""
+    return np.float32((np.sqrt(2 * (ONE - level + 1) / ONE) + MARGIN) ** 2)
+
+
+def survivors(sketch: Sketch, chosen: Array, level: int, degree: int, deadline: Deadline) -> Array:
+    """Those of `chosen` that may have `degree` neighbours at `level` among each other."""
+    reach = squared_reach(level)
+    while len(chosen):
+        tiling = tiled(sketch, chosen)
+        jobs = range(0, len(tiling.alive), TILES_A_JOB)
+        for start in range(0, len(jobs), JOBS_A_WAVE):
+            # Drops count from the next wave on, so that the outcome does not depend on threads.
+            kept = tiling.alive.copy()
+            deadline.check(f"Bounding, {start / len(jobs):.0%}")
+            drop = partial(_drop_lonely, tiling, reach, degree, kept)
+            thread_map(drop, jobs[start : start + JOBS_A_WAVE])
+            tiling.alive[:] = kept
+        before, chosen = len(chosen), chosen[_set_bits(tiling.alive)]
+        if len(chosen) > (1 - WORTHWHILE) * before:
+            break
+    return chosen
+
+
+def partners(tiling: Tiling, first: int, last: int, level: int) -> Array:
+    """The vectors from tile `first` on that may reach `level` with one in tiles first:last."""
+    masks = np.zeros_like(tiling.alive)
+    _mark_partners(tiling, first, last, squared_reach(level), masks)
+    return _set_bits(masks[first:]) + first * LANES
+
+
+def _set_bits(masks: Array) -> Array:
+    return np.flatnonzero(np.unpackbits(masks.view(np.uint8), bitorder="little").view(bool))
+
+
+@kernel
+def _fill_tiles(
+    vectors: Array, view: int, chosen: Array, tiles: Array, boxes: Array, alive: Array
+) -> None:
+    for tile in range(len(tiles)):
+        for lane in range(LANES):
+            place = tile * LANES + lane
+            if place < len(chosen):
+                alive[tile] |= bit(lane)
+            # Spare lanes repeat the last vector, which leaves the box as it is.
+            vector = chosen[min(place, len(chosen) - 1)]
+            for axis in range(WIDTH):
+                tiles[tile, axis, lane] = vectors[vector, view, axis]
+        for axis in range(STRIDE):
+            low = high = tiles[tile, axis, 0]
+            for lane in range(LANES):
+                low, high = min(low, tiles[tile, axis, lane]), max(high, tiles[tile, axis, lane])
+            boxes[tile, 0, axis], boxes[tile, 1, axis] = low, high
+
+
+class _Probe(NamedTuple):
+    """One tile laid out to be compared with all the others, once for each view and each sign."""
+
+    tiles: Array  # (sides, WIDTH, LANES)
+    points: Array  # (sides, LANES, WIDTH)
+    opposites: Array  # (sides,) where the tiles of the opposite view begin
+    box_gaps: Array  # (sides, tiles) squared distances between its box and theirs
+    least_gaps: Array  # (tiles,) the least of those on any side
+
+
+@kernel
+def _probe(tiling: Tiling, own: int) -> _Probe:
+    views, count = tiling.tiles.shape[:2]
+    sides, corners = views * (1 + tiling.mirrored), tiling.corners
+    tiles = np.empty((sides, WIDTH, LANES), np.float32)
+    points = np.empty((sides, LANES, WIDTH), np.float32)
+    opposites = np.empty(sides, np.int64)
+    box_gaps = np.zeros((sides, count), np.float32)
+    for side in range(sides):
+        view, opposite = side % views, views - 1 - side % views
+        opposites[side] = opposite * count
+        for axis in range(WIDTH):
+            # Coordinate 0 is a length, which a change of sign leaves alone.
+            sign = np.float32(-1 if side >= views and axis else 1)
+            for lane in range(LANES):
+                value = sign * tiling.tiles[view, own, axis, lane]
+                tiles[side, axis, lane] = points[side, lane, axis] = value
+            if axis < STRIDE:
+                ends = sign * corners[view, 0, axis, own], sign * corners[view, 1, axis, own]
+                low, high = min(ends), max(ends)
+                lows, highs = corners[opposite, 0, axis], corners[opposite, 1, axis]
+                for other in range(count):
+                    gap = max(lows[other] - high, low - highs[other])
+                    box_gaps[side, other] += gap * gap if gap > 0 else np.float32(0)
+    least_gaps = box_gaps[0] if sides == 1 else box_gaps[0].copy()
+    for side in range(1, sides):
+        for other in range(count):
+            least_gaps[other] = min(least_gaps[other], box_gaps[side, other])
+    return _Probe(tiles, points, opposites, box_gaps, least_gaps)
+
+
+@kernel
+def _drop_lonely(tiling: Tiling, reach: np.float32, degree: int, kept: Array, first: int) -> None:
+    """Clear, in `kept`, the lanes with too few neighbours."""
+    tiles, boxes, _, alive, _ = tiling
+    for own in range(first, min(first + TILES_A_JOB, len(alive))):
+        probes, points, opposites, box_gaps, least_gaps = _probe(tiling, own)
+        lonely = alive[own]
+        counts = np.zeros(LANES, np.int64)
+        # For each lane, the tile that it met last and the neighbours not yet counted there.
+        last_met, uncounted = np.full(LANES, -1), np.zeros(LANES, np.uint64)
+        for step in range(len(alive)):
+            # Close tiles come first, so that crowded lanes are done with early.
+            other = own + step if own + step < len(alive) else len(alive) - 1 - step
+            if least_gaps[other] > reach or not alive[other]:
+                continue
+            for side in range(len(probes)):
+                if box_gaps[side, other] > reach:
+                    continue
+                tile = opposites[side] + other
+                lanes = lonely & near_box(probes, side, boxes, tile, reach)
+                while lanes:
+                    lane = lowest_bit(lanes)
+                    lanes ^= bit(lane)
+                    near = near_point(tiles, tile, points, side * LANES + lane, reach)
+                    fresh = uncounted[lane] if last_met[lane] == other else alive[other]
+                    last_met[lane], uncounted[lane] = other, fresh & ~near
+                    counts[lane] += count_bits(near & fresh)
+                    if counts[lane] > degree:  # Each lane also counts itself.
+                        lonely ^= bit(lane)
+            if not lonely:
+                break
+        kept[own] ^= lonely
+
+
+@kernel
+def _mark_partners(tiling: Tiling, first: int, last: int, reach: np.float32, masks: Array) -> None:
+    tiles, boxes, _, alive, _ = tiling
+    for own in range(first, min(last, len(alive))):
+        probes, points, opposites, box_gaps, _ = _probe(tiling, own)
+        for side in range(len(probes)):
+            for other in range(own, len(alive)):
+                if box_gaps[side, other] > reach:
+                    continue
+                tile = opposites[side] + other
+                lanes = near_box(probes, side, boxes, tile, reach)
+                while lanes and masks[other] != alive[other]:
+                    lane = lowest_bit(lanes)
+                    lanes ^= bit(lane)
+                    near = near_point(tiles, tile, points, side * LANES + lane, reach)
+                    masks[other] |= near & alive[other]
