@@ -13,18 +13,19 @@ WALK_MARGIN = 4.0
 WANDERING_SHARE = 0.4
 
 
-def wander(rows: Array) -> bool:
+def wander(rows: Array, among: Array | bool = True) -> bool:
     """Whether many rows move like random walks, whose levels correlate by chance alone.
 
     The slow cosine waves of a walk have variances in proportion to 1/k². Each row's are weighed
     against that spectrum, with noise and smoothing, and against flatter and steeper ones: a series
-    that returns to its mean, or a smooth shape, keeps its levels.
+    that returns to its mean, or a smooth shape, keeps its levels. Only the rows that the mask
+    `among` marks are judged.
     """
     # The first wave goes with the drift, which is taken out.
     waves = np.arange(
         2, min(max(rows.shape[1] // 4, FEWEST_WAVES), rows.shape[1] - 1, SLOWEST_WAVES) + 1
     )
-    usable = np.flatnonzero(np.isfinite(rows[:, 0]))
+    usable = np.flatnonzero(np.isfinite(rows[:, 0]) & among)
     sample = rows[usable[:: 1 + len(usable) // ROWS_JUDGED]]
     sample = sample[sample.max(axis=1) > sample.min(axis=1)]
     if not len(sample) or len(waves) < 2:

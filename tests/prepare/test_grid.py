@@ -55,8 +55,8 @@ def test_a_short_gap_is_bridged_and_a_long_one_is_not():
     holed = np.delete(times, [50, 51, *range(100, 140)])
     prepared = gridded(a=wave(times), b=wave(times), c=wave(holed))
     assert list(prepared.preparation.axis) == [*range(100), *range(140, 300)]
-    assert "2 values interpolated" in naive.notes(prepared)
-    assert "40 times left out" in naive.notes(prepared)
+    assert "interpolated across short gaps: 2" in naive.notes(prepared)
+    assert "gap of some series: 40" in naive.notes(prepared)
     wider = gridded({"max_gap": 41}, a=wave(times), b=wave(times), c=wave(holed))
     assert wider.rows.shape == (3, 300)
 
@@ -103,7 +103,7 @@ def test_prices_become_log_returns_over_weekends_but_not_over_a_pause():
     prepared = prepare(replace(as_collection(table), quantity="price"))
     assert prepared.preparation.description.startswith("log returns")
     assert prepared.rows == pytest.approx(np.delete(returns, [0, 100], axis=0).T)
-    assert "1 log return across long gaps" in naive.notes(prepared)
+    assert "across long gaps left out: 1" in naive.notes(prepared)
 
 
 def test_light_curves_can_be_compared_on_clock_time():
@@ -112,7 +112,7 @@ def test_light_curves_can_be_compared_on_clock_time():
     prepared = prepare(prepare(as_collection(pd.concat(tables))), compare="levels")
     assert prepared.preparation.axis_kind == "time"
     assert naive.correlation(prepared) == pytest.approx(1)
-    assert "50 readings outside band r" in naive.notes(prepared)
+    assert "outside band r not compared: 50" in naive.notes(prepared)
     assert "periods found" not in naive.notes(prepared)
 
 

@@ -91,5 +91,5 @@ def test_the_resampling_of_ragged_rows_is_counted():
     rows[0, 150:] = rows[1, 3:] = np.nan
     prepared = prepare(as_collection(rows))
     assert prepared.rows[0, [0, -1]] == pytest.approx(rows[0, [0, 149]])
-    assert "1 series resampled to 300" in naive.notes(prepared)
+    assert "resampled to 300 samples: 1" in naive.notes(prepared)
     assert prepared.notes[-1].ids == ("1",)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from corrset.collection import Array, Collection, Preparation, Prepared, Readings
+from corrset.collection import Array, Collection, Preparation, Prepared
 from corrset.compute import thread_map
 from corrset.notes import Note
 from corrset.prepare.allocation import FEWEST_READINGS, blank_rows, blocks_of
@@ -17,17 +17,16 @@ SHORT_GAP_SHARE = 0.02
 
 def even_rows(collection: Collection, options: PrepareOptions) -> Prepared:
     """Rows of one length without gaps. Rows that already are so are not copied."""
-    source = collection.rows
-    assert source is not None
+    source = np.asanyarray(collection.rows)
     width = source.shape[1]
     length = options.length or width
     incomplete = _incomplete_rows(source)
     if len(incomplete) == len(source) and (unread := _unread_samples(source)).any():
-        note = Note("samples left out, which no series has", int(unread.sum()))
+        note = Note("Samples left out, which no series has", int(unread.sum()))
         return even_rows(replace(collection, rows=source[:, ~unread]).noting(note), options)
     if length == width and all(np.isnan(source[position]).all() for position in incomplete):
         if not isinstance(collection, Prepared):
-            collection = collection.noting(collection.naming("empty series left out", incomplete))
+            collection = collection.noting(collection.naming("Empty series left out", incomplete))
         return collection.prepared(source, _preparation(collection, None, width))
 
     longest_gap = max(options.max_gap - 1, SHORT_GAP_SHARE * width)
@@ -58,30 +57,28 @@ def even_rows(collection: Collection, options: PrepareOptions) -> Prepared:
         change = f"rows of {sizes} samples resampled to {length:,}"
     preparation = _preparation(collection, change, length)
     return collection.prepared(rows, preparation).noting(
-        Note(f"series resampled to {length:,} samples", int(resampled.sum())),
+        Note(f"Series resampled to {length:,} samples", int(resampled.sum())),
         replace(
-            collection.naming("missing values filled in from their neighbours", filled > 0),
+            collection.naming("Missing values filled in from their neighbours", filled > 0),
             count=int(filled.sum()),
         ),
-        collection.naming("series left out for too few values or a gap past max_gap", unusable),
+        collection.naming("Series left out for too few values or too long a gap", unusable),
     )
 
 
-def with_missed_readings(collection: Collection) -> Readings | None:
-    """The rows as readings at times 0, 1, 2 and so on, if their gaps lie on a shared clock.
+def are_read_together(collection: Collection) -> bool:
+    """Whether the rows are readings at times 0, 1, 2 and so on, with NaN for a missed one.
 
-    They do in the columns of a table, unless most of those just end at different lengths.
+    The columns of a table are, unless most of them just end at different lengths.
     """
-    if collection.rows is None or not collection.side_by_side:
-        return None
-    known = np.isfinite(collection.rows)
+    if isinstance(collection, Prepared) or not collection.side_by_side:
+        return False
+    known = np.isfinite(np.asarray(collection.rows))
+    if known.all():
+        return bool(known.size)
     counts = known.sum(axis=1)
     only_ends = not (known[:, 1:] > known[:, :-1]).any()
-    if known.all() or not known.any() or (only_ends and np.median(counts) < counts.max()):
-        return None
-    times, values = np.nonzero(known)[1], collection.rows[known]
-    offsets = np.cumulative_sum(counts, include_initial=True)
-    return Readings(offsets, times.astype(np.float64), values.astype(np.float64))
+    return bool(known.any()) and not (only_ends and np.median(counts) < counts.max())
 
 
 def _preparation(collection: Collection, change: str | None, length: int) -> Preparation:
@@ -109,7 +106,7 @@ def _incomplete_rows(rows: Array) -> Array:
 
 
 def _unread_samples(rows: Array) -> Array:
-    """Where all rows lack a value and then go on, as in an outage or before a rolling mean."""
+    """The samples that every row lacks, as in an outage. Those at the end are padding."""
     missing = np.isnan(np.fmax.reduce(rows, axis=0))
     unread: Array = missing & ~np.logical_and.accumulate(missing[::-1])[::-1]
     return unread
@@ -118,7 +115,7 @@ def _unread_samples(rows: Array) -> Array:
 def _ends(rows: Array, incomplete: Array, longest_gap: float) -> Array:
     """Where each incomplete row ends: before its trailing NaN if that is padding.
 
-    Padding comes only at the end. Where rows start late as well, the columns are a shared clock,
+    Padding comes only at the end. Where rows start late as well, the columns are shared times,
     and stretching a row that stops early would move its values to other times.
     """
     width = rows.shape[1]

@@ -1,70 +1,63 @@
-"""What is compared in rows of levels: their changes or log returns, and what is theirs alone."""
+"""Rows as ranks, or without the movement that all of them share."""
 
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from corrset.collection import Array, Prepared
-from corrset.errors import CorrsetError
-from corrset.notes import Note
-from corrset.prepare.allocation import FEWEST_READINGS, blocks_of
+from corrset.compute import thread_map
+from corrset.prepare.allocation import blocks_of
+
+# What is left of a row is only rounding if it is this much smaller than the row was.
+ROUNDING = 1e-6
+AS_RANKS, LESS_COMMON_MODE = "as ranks", "less their common mode"
 
 
-def as_changes(collection: Prepared, *, of_logs: bool, max_gap: float) -> Prepared:
-    """Rows of differences between neighbouring columns, or between their logarithms."""
-    rows, preparation = collection.rows, collection.preparation
-    rows = rows.astype(np.result_type(rows.dtype, np.float32), copy=False)
-    not_positive = (rows.min(axis=1) <= 0) & of_logs
+def described(prepared: Prepared, description: str) -> Prepared:
+    return replace(prepared, preparation=replace(prepared.preparation, description=description))
+
+
+def with_rows(prepared: Prepared, rows: Array, change: str) -> Prepared:
+    """New rows, with the `change` that made them added to the description."""
+    return described(replace(prepared, rows=rows), f"{prepared.preparation.description}, {change}")
+
+
+def as_ranks(prepared: Prepared) -> Prepared:
+    """Each value's rank in its row, so that Pearson's correlation becomes Spearman's."""
+    source = prepared.rows
+    # Ranks are whole or half numbers, which float32 holds exactly at any length that is accepted.
+    rows = np.empty(source.shape, np.float32)
+
+    def rank(block: slice) -> None:
+        rows[block] = pd.DataFrame(source[block].T, dtype=np.float64).rank().to_numpy().T
+
+    thread_map(rank, blocks_of(rows))
+    return with_rows(prepared, rows, AS_RANKS)
+
+
+def standardised(rows: Array) -> Array:
+    """Rows with mean 0 and variance 1. A constant row becomes 0."""
     with np.errstate(all="ignore"):
-        changes = np.log(rows[:, 1:] / rows[:, :-1]) if of_logs else np.diff(rows)
-    changes[not_positive] = np.nan
-    if not of_logs:
-        _flatten_rounding(changes, rows)
-
-    # One jump across a long pause would outweigh all the ordinary steps.
-    steps = np.diff(preparation.axis)
-    short = steps <= max(max_gap, 1) * np.quantile(steps, 0.9, method="lower") * 1.001
-    if short.sum() < FEWEST_READINGS - 1:
-        raise CorrsetError(f"{collection.name}: too few steps for changes; use compare=levels.")
-    name = "log returns" if of_logs else "changes"
-    preparation = replace(
-        preparation,
-        description=f"{name} of {preparation.description}".replace("of levels at", "between"),
-        axis=preparation.axis[1:][short],
-    )
-    changes = changes if short.all() else changes.compress(short, axis=1)
-    return replace(collection, rows=changes, preparation=preparation).noting(
-        Note(f"{name} across long gaps left out", int((~short).sum())),
-        collection.naming("series left out, as log returns need positive values", not_positive),
-    )
+        # Taking off the first value leaves a constant row exactly 0.
+        centred = np.subtract(rows, rows[:, :1], dtype=np.float64)
+        centred -= centred.mean(axis=1, keepdims=True)
+        deviation = centred.std(axis=1, keepdims=True)
+        return np.where(deviation == 0, 0, centred / deviation)
 
 
-def _flatten_rounding(changes: Array, rows: Array) -> None:
-    """A straight line changes by a constant, give or take rounding, which must not correlate."""
-    size = np.maximum(np.abs(rows.max(axis=1)), np.abs(rows.min(axis=1)))
-    straight = np.ptp(changes, axis=1) <= 8 * np.finfo(rows.dtype).eps * size
-    changes[straight] = changes[straight, :1]
-
-
-def without_common_mode(collection: Prepared) -> Prepared:
+def without_common_mode(prepared: Prepared) -> Prepared:
     """Rows less their least-squares multiple of the mean standardised row."""
-    source, preparation = collection.rows, collection.preparation
+    source = prepared.rows
     rows = np.empty(source.shape, np.result_type(source.dtype, np.float32))
     blocks = blocks_of(rows)
     common = np.zeros(rows.shape[1])
-    with np.errstate(all="ignore"):
-        for block in blocks:
-            # Taking off the first value leaves a constant row exactly 0, and so out of the mean.
-            centred = np.subtract(source[block], source[block, :1], dtype=np.float64)
-            centred -= centred.mean(axis=1, keepdims=True)
-            spread = centred.std(axis=1, keepdims=True)
-            rows[block] = np.where(spread == 0, 0, centred / spread)
-            common += np.nansum(rows[block], axis=0, dtype=np.float64)
+    for block in blocks:
+        rows[block] = standardised(source[block])
+        common += np.nansum(rows[block], axis=0, dtype=np.float64)
     common /= np.linalg.norm(common) or 1
     for block in blocks:
         own = rows[block]
         own -= np.outer(own @ common, common)
-        # What is left of a row that is all common mode is rounding.
-        own[own.std(axis=1) < 1e-6] = 0
-    description = f"{preparation.description}, less their common mode"
-    return replace(collection, rows=rows, preparation=replace(preparation, description=description))
+        own[own.std(axis=1) < ROUNDING] = 0
+    return with_rows(prepared, rows, LESS_COMMON_MODE)
