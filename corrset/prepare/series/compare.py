@@ -174,7 +174,8 @@ def _during(collection: Collection, cleaned: Cleaned, within: tuple[float, float
 
 
 def _accounted_for(levels: Prepared, cleaned: Cleaned) -> Prepared:
-    return levels.noting(*cleaned.notes)
+    preparation = replace(levels.preparation, set_aside=cleaned.set_aside)
+    return replace(levels, preparation=preparation).noting(*cleaned.notes)
 
 
 def _leaving_out(levels: Prepared, not_positive: Array) -> Prepared:
