@@ -85,21 +85,22 @@ class Answering:
         strengths = similarity.strength(correlations)
         weakest, central = float(strengths.min()), int(strengths.sum(axis=0).argmax())
         first_pin = np.searchsorted(members, self.collection.positions_of(self.query.include[:1]))
-        signs = np.where((correlations[central] < 0) & similarity.absolute, -1, 1)
+        reference = first_pin[0] if len(first_pin) else central
+        signs = np.where((correlations[reference] < 0) & similarity.absolute, -1, 1)
         return replace(
             answer,
             members=tuple(members.tolist()),
-            signs=tuple(_oriented(signs, first_pin).tolist()),
-            shifts=tuple(shifts[first_pin[0] if len(first_pin) else central].tolist()),
+            signs=tuple((signs if len(first_pin) else _by_majority(signs)).tolist()),
+            shifts=tuple(shifts[reference].tolist()),
             min_correlation=weakest,
             upper_bound=weakest if proven else max(weakest, ceiling),
             seconds=self.deadline.elapsed,
         )
 
 
-def _oriented(signs: Array, first_pin: Array) -> Array:
-    """The signs turned so that the first pin, or else the majority, is +1."""
-    upright: int = signs[first_pin[0]] if len(first_pin) else np.sign(signs.sum()) or signs[0]
+def _by_majority(signs: Array) -> Array:
+    """The signs turned so that most of them, or else the first, are +1."""
+    upright: int = np.sign(signs.sum()) or signs[0]
     return signs * upright
 
 

@@ -12,6 +12,24 @@ def correlations(rows, absolute=False):
     return np.abs(matrix) if absolute else matrix
 
 
+def lagged_correlations(rows, max_lag, absolute=False, slots=None):
+    """Each pair's best correlation, and by how much the second then lags. Small shifts win ties."""
+    count, length = rows.shape
+    slots = np.arange(length) if slots is None else slots
+    reach = length // 2 if max_lag == "any" else max_lag
+    best, shifts = np.full((count, count), -np.inf), np.zeros((count, count), int)
+    for shift in sorted(range(-reach, reach + 1), key=lambda shift: (abs(shift), -shift)):
+        first, second = rows, np.roll(rows, -shift, axis=1)
+        if max_lag != "any":
+            first, second = (rows[:, np.isin(slots + s, slots)] for s in (shift, -shift))
+        with np.errstate(all="ignore"):
+            matrix = correlations(np.vstack([first, second]), absolute)[:count, count:]
+        matrix[np.ptp(first, axis=1) == 0] = matrix[:, np.ptp(second, axis=1) == 0] = -np.inf
+        better = matrix > best + SLACK / 2
+        best[better], shifts[better] = matrix[better], shift
+    return best, shifts
+
+
 def weakest(matrix, members):
     return min(matrix[i, j] for i, j in combinations(members, 2))
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import corrset
 from corrset import limits
-from corrset.search.exact import graphs, starts, ties
+from corrset.search.exact import graphs
 from corrset.search.exact import search as exact
 from corrset.search.screening import graph
 from tests.search import naive
@@ -25,17 +25,6 @@ def assert_right(found, matrix, k, theta, include=(), exclude=()):
         assert found.min_correlation <= found.upper_bound <= 1
         assert set(include) <= set(found.members)
         assert not set(exclude) & set(found.members)
-
-
-@pytest.fixture(params=["with local search", "by proof alone"])
-def search_mode(request, monkeypatch):
-    """Local search solves most small cases, and would hide a fault in the proof."""
-    if request.param == "by proof alone":
-        monkeypatch.setattr(exact, "first_set", lambda ledger, *_: ledger.seed)
-        monkeypatch.setattr(ties, "first_set", lambda ledger, *_: ledger.seed)
-        monkeypatch.setattr(
-            starts, "improve", lambda levels, best, *_: int(levels[np.ix_(best, best)].min())
-        )
 
 
 @pytest.mark.usefixtures("search_mode")

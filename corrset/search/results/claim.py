@@ -102,11 +102,11 @@ def _verdict(answer: Answer) -> str:
 
 def _conditions(answer: Answer) -> tuple[str, ...]:
     query, earlier = answer.query, answer.earlier_groups
-    families = "the family of group 1" if earlier == 1 else f"the families of groups 1 to {earlier}"
+    groups = "group 1" if earlier == 1 else f"groups 1 to {earlier}"
     stated = {
         f"with {first_names(query.include, NAMED_IDS)} pinned": query.include,
         f"without {first_names(query.exclude, NAMED_IDS)}": query.exclude,
         f"where {' and '.join(map(str, query.where))}": query.where,
-        f"outside {families}": earlier,
+        f"apart from the series like {groups}": earlier,
     }
     return (*(words for words, applies in stated.items() if applies), *answer.similarity.conditions)

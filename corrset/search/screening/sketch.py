@@ -51,15 +51,13 @@ def sketch_rows(rows: Array) -> Sketch:
     rows = rows.view()
     rows.flags.writeable = False
     axes = principal_axes(rows)
-    vectors = np.zeros((len(rows), WIDTH), np.float32)
+    vectors = np.empty((len(rows), WIDTH), np.float32)
     scales = np.empty(len(rows))
 
     def fill(run: Array) -> None:
         part = slice(run[0], run[-1] + 1)
         values, scales[part] = whole_rows(rows, run)
-        projected = values @ axes * scales[part, None]
-        vectors[part, 1 : 1 + axes.shape[1]] = projected
-        vectors[part, 0] = np.sqrt(np.maximum(0, 1 - np.einsum("ij,ij->i", projected, projected)))
+        vectors[part] = short_vectors(values @ axes * scales[part, None])
 
     thread_map(fill, chunks(rows, np.arange(len(rows))))
     usable = np.flatnonzero(scales > 0)
@@ -68,12 +66,26 @@ def sketch_rows(rows: Array) -> Sketch:
     return Sketch(rows, positions, vectors.take(positions, axis=0)[:, None], flat, not_finite)
 
 
-def principal_axes(rows: Array) -> Array:
-    """Orthonormal columns near the leading axes, by subspace iteration on a seeded sample."""
-    rng = np.random.default_rng(0)
+def short_vectors(projected: Array) -> Array:
+    """Unit rows' projections on orthonormal axes, after the length of what those leave out."""
+    vectors = np.zeros((len(projected), WIDTH), np.float32)
+    vectors[:, 1 : 1 + projected.shape[1]] = projected
+    vectors[:, 0] = np.sqrt(np.maximum(0, 1 - np.einsum("ij,ij->i", projected, projected)))
+    return vectors
+
+
+def sample_of(rows: Array) -> Array:
+    """A seeded sample of the rows, at length 1. Unusable ones are zeros."""
     count = min(len(rows), SAMPLE_ROWS, max(WIDTH, SAMPLE_VALUES // rows.shape[1]))
-    sample = np.nan_to_num(unit_rows(rows, np.sort(rng.choice(len(rows), count, replace=False))))
-    mixture = np.linalg.qr(sample @ (sample.T @ rng.standard_normal((count, WIDTH + STRIDE))))[0]
+    chosen = np.random.default_rng(0).choice(len(rows), count, replace=False)
+    return np.nan_to_num(unit_rows(rows, np.sort(chosen)))
+
+
+def principal_axes(rows: Array) -> Array:
+    """Orthonormal columns near the leading axes, by subspace iteration on a sample."""
+    sample = sample_of(rows)
+    start = np.random.default_rng(0).standard_normal((len(sample), WIDTH + STRIDE))
+    mixture = np.linalg.qr(sample @ (sample.T @ start))[0]
     basis = np.linalg.qr(sample.T @ mixture)[0]
     projected = sample @ basis
     rotation = np.linalg.eigh(projected.T @ projected)[1][:, ::-1]
