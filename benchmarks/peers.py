@@ -11,15 +11,18 @@ def score(rows, members):
 
 
 def normalised(rows):
-    centred = (rows - rows.mean(axis=1, keepdims=True)).astype(np.float32, copy=False)
+    centred = rows - rows.mean(axis=1, keepdims=True)
     centred /= np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-30)
     return centred
 
 
 def numpy_greedy(rows, k):
     """All pairs in float32 on all cores, the best pair, then greedy growth."""
-    units = normalised(rows)
-    matrix = units @ units.T
+    units = normalised(rows.astype(np.float32, copy=False))
+    return grown(units @ units.T, k)
+
+
+def grown(matrix, k):
     np.fill_diagonal(matrix, -2)
     members = list(np.unravel_index(matrix.argmax(), matrix.shape))
     closeness = np.minimum(*matrix[members])
@@ -33,7 +36,7 @@ def faiss_ball(rows, k):
     """The series whose (k - 1)-th neighbour is closest, with those neighbours."""
     import faiss
 
-    units = normalised(rows)
+    units = normalised(rows.astype(np.float32, copy=False))
     similarities, neighbours = faiss.knn(units, units, k, metric=faiss.METRIC_INNER_PRODUCT)
     return neighbours[similarities[:, -1].argmax()]
 
@@ -43,7 +46,7 @@ def complete_linkage(rows, k):
     from scipy.cluster.hierarchy import linkage, to_tree
     from scipy.spatial.distance import squareform
 
-    units = normalised(rows)
+    units = normalised(rows.astype(np.float32, copy=False))
     merges = linkage(squareform(np.maximum(0, 1 - units @ units.T), checks=False), "complete")
     nodes = to_tree(merges, rd=True)[1]
     members = np.array(nodes[len(rows) + np.argmax(merges[:, 3] >= k)].pre_order())

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 import corrset
 from corrset.collection import Preparation, Prepared
+from corrset.plots.lags import lag_order
 from corrset.search.similarity.shifted import bounded, pairs
 from tests.search import naive
 from tests.search.samples import clustered, few_rows, noise, seeds, thetas
@@ -113,8 +114,10 @@ def test_planted_delays_come_back_in_real_time(max_lag):
     assert found.lags.to_dict() == {"source": -420, "near": 0, "far": 720}
     assert found.to_frame()["lag"].tolist() == found.lags.tolist()
     assert found.summary.endswith(
-        "proven best with near pinned, at lags of up to 45 samples (45 min)"
+        "proven best with near pinned, at lags of up to 45 samples (45 minutes)"
     )
+    dots = lag_order(found)["data"][0]
+    assert (dots["customdata"], dots["x"].tolist()) == (["source", "near", "far"], [-7, 0, 12])
     assert pd.DataFrame(found.shapes().T).corr().min(axis=None) > 0.95
     assert abs(np.corrcoef(found.shapes(aligned=False))[0, 1]) < 0.2
 

@@ -1,21 +1,19 @@
 """Choose the similarity that a query asks for, and turn its lag into steps of the rows' axis."""
 
-import re
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 
 from corrset.collection import Array, Prepared
 from corrset.errors import CorrsetError, option
 from corrset.search.query import Query
+from corrset.search.similarity.lag_units import lag_unit, seconds_a_unit, seconds_in
 from corrset.search.similarity.plain import Similarity
 
 if TYPE_CHECKING:
     from corrset.search.similarity.shifted.bounded import BoundedLags
 
-SECONDS_A_DAY = 86_400
 # Times count as evenly spaced if this share of their steps is this near a whole number of slots.
 EVEN_SHARE, EVEN_WITHIN = 0.95, 0.25
 
@@ -66,19 +64,8 @@ def _even_grid(axis: Array, name: str) -> tuple[float, tuple[tuple[int, int], ..
 
 
 def _steps_in(duration: str, step: float, collection: Prepared) -> int:
-    try:
-        # pandas wants days and weeks in capitals.
-        seconds = pd.Timedelta(
-            re.sub(r"(?<![a-z])[dw]\b", lambda u: u[0].upper(), duration.lower())
-        ).total_seconds()
-    except (ValueError, OverflowError):
-        seconds = np.nan
-    if not seconds >= 0:
-        raise CorrsetError(
-            f"{option('max_lag')} must be a number of samples, a duration such as 2h or 30min, "
-            f"or any; not {duration!r:.60}."
-        )
-    if not (step_seconds := step * _seconds_a_unit(collection)):
+    seconds = seconds_in(duration)
+    if not (step_seconds := step * seconds_a_unit(collection)):
         raise CorrsetError(
             f"{collection.name} is not compared on clock time, so give {option('max_lag')} in "
             f"samples, not as {duration!r:.60}."
@@ -92,20 +79,10 @@ def _steps_in(duration: str, step: float, collection: Prepared) -> int:
     return steps
 
 
-def _seconds_a_unit(collection: Prepared) -> float:
-    """How long one unit of the axis is, or 0 if that is not known."""
-    if collection.preparation.axis_kind not in ("time", "peak"):
-        return 0
-    return {"datetime": 1, "days": SECONDS_A_DAY}.get(collection.time_kind, 0)
-
-
 def _reach_text(reach: int, step: float, collection: Prepared) -> str:
     samples = f"{reach:,} sample{'s' * (reach != 1)}"
-    if not (seconds := min(reach, 1e30) * step * _seconds_a_unit(collection)):
-        return samples
-    units = ((SECONDS_A_DAY, "d"), (3_600, "h"), (60, "min"))
-    size, unit = next((each for each in units if seconds >= each[0]), (1, "s"))
-    return f"{samples} ({seconds / size:.3g} {unit})"
+    size, unit = lag_unit(collection, lag := min(reach, 1e30) * step)
+    return samples if unit == "samples" else f"{samples} ({lag / size:.3g} {unit})"
 
 
 @lru_cache(maxsize=32)
