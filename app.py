@@ -5,6 +5,7 @@ Everything heavy is imported where it is used, so that `corrset --help` answers 
 
 import argparse
 import logging
+import os
 import signal
 import socket
 import sys
@@ -13,17 +14,19 @@ import webbrowser
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from corrset import limits
 from corrset.cli import main as command_line
 from corrset.cli import serve
 
 if TYPE_CHECKING:
     from dash import Dash
 
-    from corrset.workspace import Workspace
+    from corrset.server.workspace import Workspace
 
 # Requests only wait for work that runs elsewhere, so threads are cheap and many visitors fit.
 THREADS = 32
+# A browser keeps up to six connections open. Windows can watch at most 512 sockets at once.
+CONNECTIONS = 500
+EXIT_SECONDS = 2
 
 
 def create_app(workspace: "Workspace", *, token: str | None = None) -> "Dash":
@@ -63,10 +66,16 @@ def start_server(arguments: argparse.Namespace) -> None:
             if arguments.browser:
                 threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
             _run(app, listener)
+    # Jobs stop at their next report of progress. The exit does not wait for one that makes none.
+    watchdog = threading.Timer(EXIT_SECONDS, os._exit, [0])
+    watchdog.daemon = True
+    watchdog.start()
 
 
 def _run(app: "Dash", listener: socket.socket) -> None:
     import waitress
+
+    from corrset.server.uploads import PIECE_BYTES
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # A slider's request takes the GIL dozens of times, and by default waits 5 ms for each.
@@ -76,9 +85,10 @@ def _run(app: "Dash", listener: socket.socket) -> None:
         app.server,
         sockets=[listener],
         threads=THREADS,
+        connection_limit=CONNECTIONS,
         ident="corrset",
         recv_bytes=2**20,
-        max_request_body_size=limits.UPLOAD_BYTES.maximum + 1,
+        max_request_body_size=PIECE_BYTES + 1,
     ).run()
 
 

@@ -1,1 +1,1 @@
-"""What the page does: one module a panel."""
+"""What the page does. `panels` fills the parts of the page, and `serving` carries the requests."""

@@ -5,13 +5,18 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import pandas as pd
-from dash import set_props
+
+from .asked import Asked
 
 MOST_COLUMNS = 30
-WIDEST_PIXELS = 200
+MOST_LETTERS = 28
+# Shares of the type's size. Digits and capitals are wider than other characters.
+WIDE_LETTER, NARROW_LETTER = 0.67, 0.52
+PADDING_PIXELS = 16
 
 
 def fill_table(
+    asked: Asked,
     table: str,
     frame: pd.DataFrame,
     keys: Sequence[Sequence[str]],
@@ -19,33 +24,40 @@ def fill_table(
     columns: Mapping[str, Mapping[str, Any]],
 ) -> None:
     """Show `frame`. A click on a row selects the ids in its key; `columns` adjusts some by name."""
-    frame = frame.iloc[:, :MOST_COLUMNS]
+    frame, font = frame.iloc[:, :MOST_COLUMNS], max(13, 11 * asked.style.scale)
     definitions, cells = [], {"key": [json.dumps(list(key)) for key in keys]}
     for place, (name, values) in enumerate(frame.items()):
         # Fields go by position, because the grid reads a dot in a name as a path.
         definition: dict[str, Any] = {"field": f"c{place}", "headerName": str(name)}
         if values.dtype.kind == "f":
-            definition |= {"type": "rightAligned", **digits(".6~g")}
-        else:
+            definition |= {"type": "rightAligned", **digits(".6g")}
+        elif values.dtype.kind not in "iu" or (values.abs() > 2**53).any():
             # As text, since JavaScript would round a long whole number.
-            numeric = values.dtype.kind in "iu" and not (values.abs() > 2**53).any()
-            values = values if numeric else values.astype("str")
-            longest = max(map(len, map(str, [name, *values])))
-            definition["minWidth"] = min(20 + 8 * longest, WIDEST_PIXELS)
-        definitions.append(definition | dict(columns.get(str(name), {})))
+            values = values.astype("str")
+        definition |= columns.get(str(name), {})
+        pattern = definition.get("context", "")
+        texts = [definition["headerName"], *(format(value, pattern) for value in values.dropna())]
+        # No number is ever cut short: a table that does not fit scrolls sideways.
+        width = round(PADDING_PIXELS + font * _width(max(texts, key=len)[:MOST_LETTERS]))
+        size = {"width": width, "flex": 0} if "pinned" in definition else {}
+        definitions.append(definition | size | {"minWidth": width})
         cells[f"c{place}"] = values.astype(object).where(values.notna(), None).tolist()
     rows = [dict(zip(cells, row, strict=True)) for row in zip(*cells.values(), strict=True)]
     wanted = {id_ for id_ in chosen if id_ is not None}
     selected = [text for text, key in zip(cells["key"], keys, strict=True) if set(key) == wanted]
-    set_props(
-        table, {"columnDefs": definitions, "rowData": rows, "selectedRows": {"ids": selected}}
+    asked.set(table, columnDefs=definitions, rowData=rows, selectedRows={"ids": selected})
+    asked.set(table, style={"height": "100%", "--table-font": f"{font}px"})
+
+
+def _width(text: str) -> float:
+    return sum(
+        WIDE_LETTER if each.upper() == each and each not in " .-" else NARROW_LETTER
+        for each in text
     )
 
 
 def digits(pattern: str) -> dict[str, Any]:
-    """A column setting that shows numbers in a d3 format, and nothing for missing ones."""
-    return {
-        "valueFormatter": {
-            "function": f"params.value == null ? '' : d3.format('{pattern}')(params.value)"
-        }
-    }
+    """A column setting that shows numbers in a format such as ".3f", and missing ones as blank."""
+    trimmed = pattern.replace("g", "~g")
+    script = f"params.value == null ? '' : d3.format('{trimmed}')(params.value)"
+    return {"valueFormatter": {"function": script}, "context": pattern}

@@ -1,1 +1,1 @@
-"""What is on the page: one module a panel, and no behaviour."""
+"""What is on the page, with no behaviour. `page` lists the tabs."""

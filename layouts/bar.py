@@ -1,46 +1,24 @@
-"""The bar along the top: the data set, the views, and ways to take results away."""
+"""The bar along the top: the data set, the tabs, and ways to take results away."""
 
 from dash import dcc, html
 
-from .parts import attributes, box, button, choice
-
-TABLES = {"groups": ("members", "Members"), "network": ("edges", "Links")}
-FIGURES = {
-    "groups": {
-        "curves": "Curves",
-        "heatmap": "Heatmap",
-        "frontier": "Frontier",
-        "detail": "Member",
-    },
-    "network": {"graph": "Graph", "matrix": "Heatmap", "pair": "Two series"},
-    "compare": {"timeline": "Timeline", "scores": "Change scores"},
-}
-KEYS = {
-    "← →": "k down or up; with Shift, by ten",
-    "[ ]": "θ down or up; also ↓ ↑ when presenting",
-    "N  B": "Next or previous member",
-    "I  X": "Pin or exclude the chosen member",
-    "G": "Next group",
-    "1  2  3": "Groups, Network, Data",
-    "P": "Present; Esc leaves",
-    "T": "Light or dark",
-    "?": "These keys",
-}
+from .parts import box, button, choice, when
+from .tab import Tab
 
 
-def bar() -> html.Header:
-    data_sets = dcc.Dropdown(id="source", clearable=False, searchable=False, placeholder="Opening…")
+def bar(tabs: list[Tab]) -> html.Header:
+    datasets = dcc.Dropdown(id="dataset", clearable=False, searchable=False, placeholder="Opening…")
     return html.Header(
         [
-            box("brand", html.Img(src="assets/logo.svg", alt=""), "corrset"),
-            box("sources", data_sets, button("Open…", action="choose")),
-            choice("tab", {"groups": "Groups", "network": "Network", "data": "Data"}, "tabs"),
+            box("brand", html.Img(src="assets/logo.svg", alt=""), html.Span("corrset")),
+            box("datasets", datasets, button("Open…", action="choose")),
+            choice("tab", {tab.name: tab.title for tab in tabs}, "tabs"),
             box(
                 "tools",
                 button("?", "quiet round", "Keyboard shortcuts", action="keys"),
                 button("", "quiet round theme", "Light or dark (T)", action="theme"),
                 button("Present", title="Large type and thick lines (P)", toggle="present"),
-                _export_menu(),
+                _export_menu(tabs),
                 button("Copy link", "primary", action="link"),
             ),
         ],
@@ -48,35 +26,9 @@ def bar() -> html.Header:
     )
 
 
-def shortcuts() -> html.Dialog:
-    rows = [html.Tr([html.Td(html.Kbd(keys)), html.Td(does)]) for keys, does in KEYS.items()]
-    return html.Dialog(
-        [html.H2("Keyboard"), html.Table(html.Tbody(rows)), button("Close", action="keys")],
-        id="shortcuts",
+def _export_menu(tabs: list[Tab]) -> html.Details:
+    nothing = box("caption", "The other tabs have results to export.")
+    rows = (when({"tab": tab.name}, *(tab.exports or [nothing])) for tab in tabs)
+    return html.Details(
+        [html.Summary("Export"), box("menu", *rows)], id="export", className="popup"
     )
-
-
-def _export_menu() -> html.Details:
-    def row(only: str, text: str, *buttons: html.Button) -> html.Div:
-        return box("menu-row", html.Span(text), *buttons, **attributes(data_only=only))
-
-    def pictures(name: str) -> list[html.Button]:
-        return [
-            button(kind.upper(), action="picture", of=name, format=kind) for kind in ("svg", "png")
-        ]
-
-    rows = [
-        row(tab, text, button("CSV", action="export", of=of)) for tab, (of, text) in TABLES.items()
-    ]
-    for only, figures in FIGURES.items():
-        rows += [row(only, text, *pictures(name)) for name, text in figures.items()]
-    rows += [
-        row("", "Report", button("HTML", action="export", of="report")),
-        row(
-            "",
-            "Reproduce",
-            button("Python", action="export", of="python"),
-            button("Command", action="export", of="command"),
-        ),
-    ]
-    return html.Details([html.Summary("Export"), box("menu", *rows)], id="export")

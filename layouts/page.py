@@ -1,26 +1,20 @@
-"""The whole page: the bar, the three views, and the stores through which panels are filled."""
+"""The whole page: the bar, the notices, and the tabs."""
 
 from dash import dcc, html
 
 from corrset.plots.theme import css_variables
 
-from .bar import bar, shortcuts
-from .data import data_view
-from .groups import groups_view
-from .network import network_view
+from .bar import bar
 from .parts import attributes, box, button, panel, status
+from .tabs import data, groups, network
 
-PANELS = (
-    *("open", "export", "data"),
-    *("answer", "ahead", "members", "detail", "heatmap", "hashing", "frontier", "chance", "groups"),
-    *("network", "pair", "changes", "timeline"),
-)
+TABS = (groups.tab, network.tab, data.tab)
 
 
 def document() -> str:
     """The HTML around the page, in Dash's template syntax."""
     return f"""<!DOCTYPE html>
-<html lang="en" data-tab="groups">
+<html lang="en">
 <head>{{%metas%}}<title>{{%title%}}</title>
 <link rel="icon" href="assets/logo.svg"><style>{css_variables()}</style>{{%css%}}</head>
 <body>{{%app_entry%}}<footer>{{%config%}}{{%scripts%}}{{%renderer%}}</footer></body>
@@ -28,34 +22,26 @@ def document() -> str:
 
 
 def page() -> html.Div:
-    stores = [dcc.Store(id=f"{name}-{end}") for name in PANELS for end in ("request", "reply")]
+    tabs = [tab() for tab in TABS]
+    keys = [html.H2("Keyboard"), html.Table(id="keys"), button("Close", action="keys")]
     return box(
         "page",
-        bar(),
+        bar(tabs),
         _notices(),
-        groups_view(),
-        network_view(),
-        data_view(),
-        shortcuts(),
+        *(tab.layout() for tab in tabs),
+        button("", "cue", action="reveal"),
+        html.Dialog(keys, id="shortcuts"),
         box("drop-veil", html.P("Drop files or a folder to open them")),
         dcc.Download(id="download"),
-        *stores,
         id="page",
     )
 
 
 def _notices() -> html.Div:
-    dismiss = button("Dismiss", "quiet", action="dismiss")
-    return box(
-        "notices",
-        panel(
-            "open",
-            "notice",
-            status("open"),
-            button("Adjust how it is read", "adjust", set={"tab": "data"}),
-            dismiss,
-        ),
-        panel("export", "notice", status("export"), dismiss),
-        panel("page", "notice", status("page"), dismiss),
-        **attributes(aria_live="polite"),
-    )
+    def notice(name: str, *buttons: html.Button) -> html.Div:
+        closing = [button(text, text.lower(), action="dismiss") for text in ("Cancel", "Dismiss")]
+        return panel(name, "notice", status(name), *buttons, *closing)
+
+    adjust = button("Adjust how it is read", "adjust", set={"tab": "data"})
+    notices = [notice("open", adjust), notice("export"), notice("page")]
+    return box("notices", *notices, **attributes(aria_live="polite"))

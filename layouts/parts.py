@@ -1,7 +1,8 @@
-"""The pieces that every view is built from.
+"""The pieces that every tab is built from.
 
-Buttons need no callbacks: `data-set` holds the change that a click makes to the view, and
-`data-action` names an action in assets/actions.js.
+Controls need no callbacks. A slider, a dropdown or a text box is bound to the field of the view
+that it is named after, and a button holds the change that it makes. A field may be an option, as in
+"prepare.compare". Dash allows no dot in an id, so there that is written "prepare-compare".
 """
 
 import json
@@ -11,6 +12,8 @@ from typing import Any
 import dash_ag_grid
 from dash import dcc, html
 from dash.development.base_component import Component
+
+from corrset.server.labels import label
 
 GRAPH_CONFIG: Any = {
     "displayModeBar": False,
@@ -36,6 +39,14 @@ def panel(name: str, kind: str, *children: Any) -> html.Div:
     return box(kind, *children, **attributes(data_panel=name))
 
 
+def when(condition: str | Mapping[str, Any], *children: Any) -> html.Div:
+    """Parts that appear only while a field or a fact is set, or has the given values.
+
+    A list allows any of its values, as in `{"dataset.axis": ["time", "sample"]}`.
+    """
+    return box("when", *children, **attributes(data_when=json.dumps(condition)))
+
+
 def status(name: str) -> html.Div:
     """Where the progress or the error of one panel appears."""
     return html.Div(className="status", role="status", **attributes(data_status=name))
@@ -44,6 +55,12 @@ def status(name: str) -> html.Div:
 def card(name: str, title: Any, *children: Any, tools: Any = None, kind: str = "") -> html.Div:
     heading = html.Header([html.H2(title), tools])
     return panel(name, f"card {kind}", heading, *children)
+
+
+def headline(name: str, heading: str, *subline: Any) -> html.Div:
+    """A panel's result in words, with its status. It stays on screen while the page scrolls."""
+    below = box("subline", status(name), *subline)
+    return box("headline", panel(name, "", html.H1(id=heading)), below)
 
 
 def button(text: Any, kind: str = "", title: str | None = None, **data: Any) -> html.Button:
@@ -65,7 +82,9 @@ def control(symbol: str, meaning: str, value: Any, *children: Any) -> html.Div:
     """A slider under its name, with its value at the right."""
     name = html.Span([html.B(symbol), html.Span(meaning)], className="name")
     named = attributes(aria_label=f"{symbol}, {meaning}")
-    return box("control", box("control-head", name, value), *children, role="group", **named)
+    problem = box("problem", role="alert")
+    parts = [box("control-head", name, value), *children, problem]
+    return box("control", *parts, role="group", **named)
 
 
 def slider(name: str, low: float, high: float, step: float, **more: Any) -> dcc.Slider:
@@ -73,9 +92,17 @@ def slider(name: str, low: float, high: float, step: float, **more: Any) -> dcc.
     return dcc.Slider(low, high, step, id=name, allow_direct_input=False, **settings)
 
 
-def number(name: str) -> dcc.Input:
-    # Text, because a number box sends None for anything half typed and hides the reason.
-    return dcc.Input(id=f"{name}-box", className="number", debounce=True, autoComplete="off")
+def text_box(name: str, kind: str = "", placeholder: str = "", **data: Any) -> html.Span:
+    """A box whose text goes into the field `name` on Enter, or when the box is left."""
+    entry = dcc.Input(
+        id=f"{name}-box", className=kind, debounce=True, autoComplete="off", placeholder=placeholder
+    )
+    return html.Span(entry, **attributes(data_box=json.dumps(data)))
+
+
+def number(name: str, low: float, high: float, whole: bool = True) -> html.Span:
+    # A text box, because a number box sends None for anything half typed and hides the reason.
+    return text_box(name, "number", label=label(name), low=low, high=high, whole=whole)
 
 
 def graph(name: str) -> Component:
@@ -88,7 +115,7 @@ def graph(name: str) -> Component:
             figure=figure,
             config=GRAPH_CONFIG,
             responsive=True,
-            clear_on_unhover=name == "curves",
+            clear_on_unhover=True,
         ),
     )
 
@@ -98,7 +125,7 @@ def table(name: str, empty: str) -> Component:
         id=name,
         rowData=[],
         getRowId="params.data.key",
-        defaultColDef={"flex": 1, "minWidth": 84, "cellDataType": False},
+        defaultColDef={"flex": 1, "cellDataType": False},
         dashGridOptions={
             "animateRows": False,
             "rowSelection": {"mode": "singleRow", "checkboxes": False},
@@ -109,8 +136,3 @@ def table(name: str, empty: str) -> Component:
         style={"height": "100%"},
     )
     return box("table", grid)
-
-
-def matrix_choice() -> html.Div:
-    labels = {"partial": "Partial ρ", "precision": "Precision", "correlation": "ρ"}
-    return choice("matrix", labels)

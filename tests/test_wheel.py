@@ -66,4 +66,4 @@ def test_the_installed_dashboard_serves_its_assets(program, tmp_path, monkeypatc
     monkeypatch.chdir(tmp_path)
     with serving(program=[program, "serve"]) as link:
         page = requests.get(link, timeout=60).text
-    assert all(f"assets/{file.name}" in page for file in (ROOT / "assets").glob("*.[cj]s*"))
+    assert all(file.relative_to(ROOT).as_posix() in page for file in ROOT.glob("assets/*/*"))

@@ -15,7 +15,7 @@ from corrset.prepare.options import PrepareOptions
 from corrset.readers.options import ReadOptions
 
 if TYPE_CHECKING:
-    from corrset.workspace import Workspace
+    from corrset.server.workspace import Workspace
 
 TOKEN_VARIABLE = "CORRSET_TOKEN"
 
@@ -69,7 +69,7 @@ def link(listener: socket.socket, token: str | None) -> str:
 
 def open_workspace(arguments: argparse.Namespace) -> "Workspace":
     """A workspace that opens on the files named, which are read now so that errors show here."""
-    from corrset.workspace import Workspace
+    from corrset.server.workspace import Workspace
 
     return Workspace(
         arguments.files,

@@ -1,6 +1,6 @@
 """One HTML file that holds its figures, its tables and plotly itself, and needs no network."""
 
-from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 
 import pandas as pd
 from jinja2 import Template
@@ -40,37 +40,33 @@ th, td { padding: .25rem .5rem; border: 0; border-bottom: 1px solid var(--grid);
 )
 
 
-def report(
-    title: str,
-    headlines: Iterable[str],
-    figures: Mapping[str, Spec],
-    tables: Mapping[str, pd.DataFrame],
-    notes: Iterable[object],
-    code: str,
-    theme: str,
-) -> str:
-    import plotly.io
+@dataclass
+class Report:
+    """What a report holds. Figures and tables are listed by their headings."""
 
-    config = {"displayModeBar": False, "showSendToCloud": False}
-    parts = {
-        name: plotly.io.to_html(
-            figure, config, include_plotlyjs=place == 0, full_html=False, default_height="28rem"
-        )
-        for place, (name, figure) in enumerate(figures.items())
-    }
-    parts |= {
-        name: table.to_html(index=False, na_rep="", float_format="{:.7g}".format)
-        for name, table in tables.items()
-    }
-    # plotly and pandas have both escaped the text inside what they wrote.
-    trusted = [(name, Markup(content)) for name, content in parts.items()]
-    page: str = PAGE.render(
-        title=title,
-        headlines=headlines,
-        parts=trusted,
-        notes=notes,
-        code=code,
-        theme=theme,
-        colours=Markup(css_variables()),
-    )
-    return page
+    title: str
+    code: str
+    headlines: list[str] = field(default_factory=list)
+    figures: dict[str, Spec] = field(default_factory=dict)
+    tables: dict[str, pd.DataFrame] = field(default_factory=dict)
+    notes: list[object] = field(default_factory=list)
+
+    def html(self, theme: str) -> str:
+        import plotly.io
+
+        config = {"displayModeBar": False, "showSendToCloud": False}
+        parts = {
+            name: plotly.io.to_html(
+                figure, config, include_plotlyjs=place == 0, full_html=False, default_height="28rem"
+            )
+            for place, (name, figure) in enumerate(self.figures.items())
+        }
+        parts |= {
+            name: table.to_html(index=False, na_rep="", float_format="{:.7g}".format)
+            for name, table in self.tables.items()
+        }
+        # plotly and pandas have both escaped the text inside what they wrote.
+        trusted = [(name, Markup(content)) for name, content in parts.items()]
+        colours = Markup(css_variables())
+        page: str = PAGE.render(vars(self), parts=trusted, theme=theme, colours=colours)
+        return page

@@ -41,11 +41,14 @@ def chance_figure(chance: Chance) -> "go.Figure":
 def frontier(
     curve: Frontier,
     style: Style = PLAIN,
-    k: int | None = None,
+    shown: tuple[int, float] | None = None,
     theta: float | None = None,
     chance: Chance | None = None,
 ) -> Spec:
-    """The curve on a scale of log(1 − ρ), with the current k, the θ line and the chance level."""
+    """The curve on a scale of log(1 − ρ), with the θ line and the chance level.
+
+    `shown` is the size and the correlation of the set on show, which need not lie on the curve.
+    """
     curve = Frontier(curve.dropna(subset="min_correlation"))
     if curve.empty:
         return message("Too few series for a frontier.", style)
@@ -68,10 +71,12 @@ def frontier(
 
     natural = np.isin(sizes, curve.natural_sizes)
     mark(sizes[natural], heights[natural], colours.accent, 7, "diamond")
-    mark(sizes[sizes == k], heights[sizes == k], colours.highlight, 10, "circle")
-    shown = [*heights]
+    spanned = [*heights]
+    if shown is not None and shown[0] <= sizes[-1]:
+        spanned.append(level := float(_nines(shown[1])))
+        mark(np.array([shown[0]]), np.array([level]), colours.highlight, 10, "circle", name="shown")
     if theta is not None:
-        shown.append(level := float(_nines(theta)))
+        spanned.append(level := float(_nines(theta)))
         dashes = {"color": colours.text, "width": style.scale, "dash": "dot"}
         words_at = {
             "mode": "lines+text",
@@ -81,7 +86,7 @@ def frontier(
         }
         traces.append({"x": sizes[[0, -1]], "y": [level] * 2, "line": dashes, **words_at})
     if chance is not None and np.isfinite(chance.level) and chance.k <= sizes[-1]:
-        shown.append(level := float(_nines(chance.level)))
+        spanned.append(level := float(_nines(chance.level)))
         side = "middle left" if chance.k > sizes[-1] / 2 else "middle right"
         named = {"mode": "markers+text", "text": [" chance "], "textposition": side}
         mark(np.array([chance.k]), np.array([level]), colours.muted, 8, "x", **named)
@@ -98,7 +103,7 @@ def frontier(
             "dtick": 1 if sizes[-1] < 8 else None,
             "showgrid": False,
         },
-        yaxis=_nines_axis(min(shown), max(shown)),
+        yaxis=_nines_axis(min(spanned), max(spanned)),
         hovermode="x",
         showlegend=False,
     )

@@ -23,7 +23,7 @@ OFFLINE = [
 ]
 # Generous, because a first run compiles, perhaps on a busy machine.
 READY_SECONDS = 900
-WAIT_SECONDS = 240
+WAIT_SECONDS = int(os.environ.get("CORRSET_TEST_WAIT_SECONDS", 240))
 
 
 @contextmanager
@@ -146,6 +146,16 @@ class Dashboard:
         )
         return self
 
+    def drop_folder(self, folder):
+        """A script cannot make the entries of a real drop, so Chromium itself is asked to drag."""
+        session = self.context.new_cdp_session(self.page)
+        data = {"items": [], "files": [str(folder)], "dragOperationsMask": 1}
+        for step in ("dragEnter", "dragOver", "drop"):
+            session.send(
+                "Input.dispatchDragEvent", {"type": step, "x": 600, "y": 300, "data": data}
+            )
+        return self
+
     def export(self, row, button):
         """The path of the file that one button of the Export menu saves."""
         self.page.locator("#export summary").click()
@@ -159,7 +169,7 @@ class Dashboard:
 
     def traces(self, graph, what):
         """`what`, a JavaScript expression of `trace`, for each trace that is drawn."""
-        return self.page.evaluate(f"Chosen.plot('{graph}')._fullData.map((trace) => {what})")
+        return self.page.evaluate(f"Graphs.plot('{graph}')._fullData.map((trace) => {what})")
 
     @property
     def drawn(self):

@@ -22,9 +22,9 @@ def test_names_stay_text_in_every_view_and_in_a_link(small, visit):
         small.page.locator("#members").get_by_text(name, exact=True).wait_for()
     small.type("k", 3)
     for name in (HOSTILE[0], HOSTILE[5]):
-        small.page.evaluate("(id) => Chosen.toggle('pin', id)", name)
+        small.page.evaluate("(id) => Groups.place('include', id)", name)
     assert {HOSTILE[0], HOSTILE[5]} <= set(small.settle().drawn)
-    assert visit(small.page.evaluate("View.link()")).drawn == small.drawn
+    assert visit(small.page.evaluate("Link.of(View.now)")).drawn == small.drawn
     small.click("Network").click("Data")
     assert HOSTILE[0] in small.text("#understood")
     assert small.page.locator("img[src=x]").count() == 0
@@ -44,10 +44,10 @@ def test_a_failed_load_keeps_the_data_and_can_be_corrected(small, tmp_path):
     small.page.get_by_role("option", name="day-first").click()
     small.click("Apply").settle("View.now.read.date_order")
     assert small.text("#data-headline").startswith("dates.csv")
-    assert "read.date_order=day-first" in small.page.evaluate("View.link()")
+    assert "read.date_order=day-first" in small.page.evaluate("Link.of(View.now)")
 
     small.click("Remove from the server").settle("View.now.data === 'stars'")
-    assert "dates.csv" not in small.text("#source-list")
+    assert "dates.csv" not in small.text("#dataset-list")
 
 
 @pytest.mark.parametrize(
@@ -84,7 +84,7 @@ def test_presenting_by_keyboard(small):
     press("t", "View.now.theme === 'dark'")
     card = small.page.evaluate("getComputedStyle(document.body).getPropertyValue('--surface')")
     assert (
-        small.page.evaluate("Chosen.plot('curves')._fullLayout.paper_bgcolor") == card != "#ffffff"
+        small.page.evaluate("Graphs.plot('curves')._fullLayout.paper_bgcolor") == card != "#ffffff"
     )
     press("Escape", "!View.now.present")
 
@@ -110,7 +110,7 @@ def test_a_drag_queues_nothing_and_keeps_the_zoom(visit):
     held.pop().continue_()
     page.page.unroute_all(behavior="ignoreErrors")
     assert len(page.settle().drawn) == 35
-    assert page.page.evaluate("Chosen.plot('curves')._fullLayout.xaxis.range") == zoom
+    assert page.page.evaluate("Graphs.plot('curves')._fullLayout.xaxis.range") == zoom
 
 
 def test_a_click_on_a_curve_chooses_that_member_everywhere(visit):
@@ -130,6 +130,6 @@ def test_a_first_file_that_cannot_be_searched_leads_to_the_data_view(browser, tm
         page = Dashboard(browser, link)
         page.page.goto(link)
         page.page.locator("[data-status=data]", has_text="usable series").wait_for()
-        page.page.locator("#source-list").get_by_text("Simulated plant sensors").click()
+        page.page.locator("#dataset-list").get_by_text("Simulated plant sensors").click()
         assert page.settle().text("#data-headline").startswith("Simulated plant sensors")
         page.context.close()

@@ -51,7 +51,8 @@ def test_dropping_light_curves_excluding_a_star_and_exporting(visit, tmp_path):
     catalog.to_csv(tmp_path / "catalog.csv", index=False)
     page = visit(data="plant").drop(tmp_path / "photometry.csv", tmp_path / "catalog.csv")
     page.settle("View.now.data !== 'plant'").type("k", 8)
-    assert page.text("#headline").startswith("8 of 90 series")
+    claim = corrset.Index(corrset.read(photometry, catalog)).find(8, 0.95).claim
+    assert page.text("#headline").startswith(claim.finding)
 
     star = page.drawn[2]
     page.page.locator("#members").scroll_into_view_if_needed()
@@ -62,7 +63,7 @@ def test_dropping_light_curves_excluding_a_star_and_exporting(visit, tmp_path):
     assert f"period {period:.5g}"[:-1] in page.text("#detail-title")
     assert page.traces("curves", "trace.meta?.ids")[-1] == [star]
     assert any(page.traces("detail", "trace.error_y?.visible"))
-    top, bottom = page.page.evaluate("Chosen.plot('detail')._fullLayout.yaxis.range")[::-1]
+    top, bottom = page.page.evaluate("Graphs.plot('detail')._fullLayout.yaxis.range")[::-1]
     assert top < bottom
 
     page.click("Exclude")
@@ -81,14 +82,14 @@ def test_dropping_light_curves_excluding_a_star_and_exporting(visit, tmp_path):
 
     elsewhere.page.goto(report.as_uri())
     elsewhere.until("document.querySelectorAll('.js-plotly-plot').length >= 2")
-    assert elsewhere.text("h1").startswith("8 of 90 series")
+    assert elsewhere.text("h1").endswith(f"proven best without {star}")
 
 
 def test_reading_the_network_and_finding_the_fault(visit):
     plant = simulated_plant()
     fit = corrset.estimate_precision(plant)
     page = visit(tab="data")
-    page.page.locator("#source-list").get_by_text("Simulated plant sensors").click()
+    page.page.locator("#dataset-list").get_by_text("Simulated plant sensors").click()
     page.settle("View.now.data === 'plant'").click("Network")
     assert page.text("#network-headline").startswith(f"{len(fit.edges())} links among")
     exported = pd.read_csv(page.export("Links", "CSV"))

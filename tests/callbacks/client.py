@@ -48,7 +48,7 @@ class Client:
         self.http, self.page = http, secrets.token_hex(4)
 
     def send(self, panel, request):
-        """One request's reply, with the properties that it set under "shown"."""
+        """One request's reply, in which "properties" holds what it would show."""
         body = {
             "output": f"{panel}-reply.data",
             "outputs": {"id": f"{panel}-reply", "property": "data"},
@@ -58,10 +58,7 @@ class Client:
         headers = {"Content-Type": "application/json"}
         response = self.http.post("/_dash-update-component", data=json.dumps(body), headers=headers)
         assert response.status_code == 200, response.text
-        answer = json.loads(response.text)
-        return answer["response"][f"{panel}-reply"]["data"] | {
-            "shown": answer.get("sideUpdate", {})
-        }
+        return json.loads(response.text)["response"][f"{panel}-reply"]["data"]
 
     def ask(self, panel, detail=None, **view):
         """Ask until the panel is done or has failed."""
@@ -71,14 +68,14 @@ class Client:
                 return reply
 
     def members(self, **view):
-        reply = self.ask("members", **view)
+        reply = self.ask("answer", **view)
         assert reply["state"] == "done", reply
         return reply["facts"]["members"]
 
-    def export(self, what, **view):
-        reply = self.ask("export", what, **view)
+    def export(self, file, **view):
+        reply = self.ask("export", file, **view)
         assert reply["state"] == "done", reply
-        return reply["shown"]["download"]["data"]["content"]
+        return reply["properties"]["download"]["data"]["content"]
 
     def upload(self, files, extending=""):
         """The key of a finished upload of {name: bytes}."""

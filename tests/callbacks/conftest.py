@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from app import create_app
-from corrset.workspace import Workspace
+from corrset.server.workspace import Workspace
 from tests.callbacks.client import Client, families, wait_until_ready
 
 

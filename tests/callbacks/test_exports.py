@@ -10,7 +10,7 @@ import pytest
 from app import create_app
 from corrset.cli.main import main
 from corrset.exports.tables import csv_text
-from corrset.workspace import Workspace
+from corrset.server.workspace import Workspace
 from tests.callbacks.client import HOSTILE, Client, wait_until_ready, wide_table
 
 
@@ -37,7 +37,7 @@ def run_commands(script, capsys):
 @pytest.mark.parametrize(
     "view",
     [
-        {"k": 4, "pin": HOSTILE[3:5], "exclude": HOSTILE[:3]},
+        {"k": 4, "include": HOSTILE[3:5], "exclude": HOSTILE[:3]},
         {"k": 3, "theta": -1, "method": "greedy-l+", "m": 2, "prepare": {"compare": "levels"}},
         {"k": 3, "theta": 0, "absolute": True, "prepare": {"remove_common_mode": "true"}},
     ],
@@ -45,27 +45,27 @@ def run_commands(script, capsys):
 def test_the_python_and_the_command_find_the_same_members(named, capsys, view):
     members = named.members(**view)
     assert len(members) == view["k"]
-    assert run_python(named.export("python", **view))["found"].ids == members
-    assert run_commands(named.export("command", **view), capsys)[0]["ids"] == members
+    assert run_python(named.export("view.py", **view))["found"].ids == members
+    assert run_commands(named.export("view.sh", **view), capsys)[0]["ids"] == members
 
 
 def test_a_later_group_is_reproduced(client, capsys):
     view = {"k": 10, "theta": 0.9, "group": 1}
     members = client.members(**view)
     assert not set(members) & set(client.members(k=10, theta=0.9))
-    assert run_python(client.export("python", **view))["found"].ids == members
-    assert run_commands(client.export("command", **view), capsys)[0]["groups"][1]["ids"] == members
+    assert run_python(client.export("view.py", **view))["found"].ids == members
+    assert run_commands(client.export("view.sh", **view), capsys)[0]["groups"][1]["ids"] == members
 
 
 @pytest.mark.parametrize("more", [{}, {"span": [0.1, 1], "sparsity": 3, "compare": True}])
 def test_the_network_is_reproduced(named, capsys, more):
     view = {"tab": "network"} | more
-    shown = pd.read_csv(io.StringIO(named.export("edges", **view)))
+    shown = pd.read_csv(io.StringIO(named.export("links.csv", **view)))
     assert len(shown)
-    script = run_python(named.export("python", **view))
+    script = run_python(named.export("view.py", **view))
     edges = script["fit"].edges()
     assert list(edges["partial_correlation"]) == pytest.approx(list(shown["partial_correlation"]))
-    printed = run_commands(named.export("command", **view), capsys)
+    printed = run_commands(named.export("view.sh", **view), capsys)
     links = {(edge["sensor"], edge["other"]) for edge in printed[0]["edges"]}
     assert links == set(zip(edges["sensor"], edges["other"], strict=True))
     if more:
@@ -74,18 +74,18 @@ def test_the_network_is_reproduced(named, capsys, more):
 
 def test_the_network_of_the_current_set_is_reproduced(named):
     view = {"tab": "network", "sensors": "set", "k": 4}
-    assert list(run_python(named.export("python", **view))["fit"].sensors) == named.members(k=4)
+    assert list(run_python(named.export("view.py", **view))["fit"].sensors) == named.members(k=4)
 
 
 @pytest.mark.parametrize("tab", ["groups", "network"])
 def test_the_report_holds_names_as_text(named, tab):
-    report = named.export("report", tab=tab, k=8, theta=0, pin=HOSTILE[:2])
+    report = named.export("report.html", tab=tab, k=8, theta=0, include=HOSTILE[:2])
     assert "&lt;img src=x onerror=alert(1)&gt;" in report
     assert not any(name in report for name in HOSTILE[:2])
 
 
 def test_the_members_csv_keeps_ids_and_runs_no_formula(named):
-    text = named.export("members", k=8, theta=0)
+    text = named.export("members.csv", k=8, theta=0)
     ids = pd.read_csv(io.StringIO(text), dtype=str, keep_default_na=False)["id"].tolist()
     assert ids == [f"'{name}" if name[0] in "=-" else name for name in HOSTILE]
 

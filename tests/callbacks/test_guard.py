@@ -4,7 +4,7 @@ import threading
 import pytest
 
 from app import create_app
-from callbacks import health
+from callbacks.serving import health
 from tests.callbacks.client import wait_until_ready
 
 TOKEN = "a token & more"
@@ -23,7 +23,7 @@ def test_loopback_names_are_served(http, host):
 @pytest.mark.parametrize(
     "host", ["other.test", "localhost.other.test", "127.0.0.1.other.test", "[::"]
 )
-@pytest.mark.parametrize("path", ["/", "/_dash-layout", "/assets/style.css", "/healthz"])
+@pytest.mark.parametrize("path", ["/", "/_dash-layout", "/assets/core/style.css", "/healthz"])
 def test_foreign_hosts_are_refused(http, host, path):
     assert http.get(path, headers={"Host": host}).status_code == 400
 

@@ -7,12 +7,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from callbacks.declaring import Panel, declared
 from corrset.prepare.options import PrepareOptions
 from corrset.readers.options import ReadOptions
-from corrset.view import View
-from layouts.page import PANELS
+from corrset.server.view import View
 from tests.callbacks.client import HOSTILE, Client, wide_table
 
+PANELS = [panel.name for panel in declared(Panel)]
 ODD = [
     *(None, True, -1, 0, 1, 2, 3, 0.5, 1e-320, 5000, 1e308, 10**30, float("nan"), float("inf")),
     *("", " ", "abc", "0.9", "-1", "1e999", "\0", "\ud800", "../x", "x" * 5000, HOSTILE[0]),
@@ -29,7 +30,7 @@ ODD = [
         {"a": 1},
     ),
 ]
-EXPORTS = ["members", "edges", "python", "command"]
+EXPORTS = ["members.csv", "links.csv", "view.py", "view.sh"]
 JSON = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text(),
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(), inner, max_size=3),
@@ -50,7 +51,7 @@ def sensors(client):
     return {"data": client.upload({"five.csv": table}), "k": 3}
 
 
-@pytest.mark.parametrize("name", View.model_fields)
+@pytest.mark.parametrize("name", View().plain())
 def test_any_value_of_a_field(client, sensors, name):
     for value in ODD:
         view = sensors | {"compare": name != "data", name: value}
@@ -58,7 +59,7 @@ def test_any_value_of_a_field(client, sensors, name):
         check(opened, view)
         # What fails to open is never shown, and so reaches no other panel.
         for panel in PANELS if opened["state"] == "done" else ():
-            check(client.ask(panel, "python", **view), (panel, view))
+            check(client.ask(panel, "view.py", **view), (panel, view))
 
 
 @pytest.mark.parametrize(
@@ -79,8 +80,8 @@ def test_valid_values_in_any_combination(client):
         "m": [None, 1, 64],
         "method": ["exact", "greedy-m", "greedy-l", "greedy-l+"],
         "absolute": [False, False, True],
-        "seconds": [1e-9, 2],
-        "pin": [[], [], ["0"], ["0", "1"], ["none"]],
+        "time_limit": [1e-9, 2],
+        "include": [[], [], ["0"], ["0", "1"], ["none"]],
         "exclude": [[], [], ["0"], list(map(str, range(119)))],
         "group": [0, 5],
         "member": [None, "3", "none"],
@@ -110,4 +111,21 @@ def test_any_request(dashboard, panel, request_):
 
 def test_the_error_names_the_field_and_its_range(client):
     message = client.ask("open", theta="7")["message"]
-    assert message == "theta cannot be '7'. Input should be less than or equal to 1."
+    assert message == "θ is a correlation, so it must be from -1 to 1, not 7."
+    message = client.ask("open", prepare={"max_gap": "wide"})["message"]
+    assert message.startswith("“Max gap” cannot be 'wide'.")
+
+
+def test_links_of_the_first_version_still_open(client):
+    opened = client.ask("open", pin=["3"], seconds="5")["facts"]["opened"]
+    assert (opened["include"], opened["time_limit"]) == (["3"], 5)
+
+
+def test_a_reply_lists_the_fields_that_it_was_made_from(client):
+    def needs(panel, **view):
+        return set(client.ask(panel, k=5, **view)["needs"])
+
+    assert {"data", "prepare", "k", "theta", "exclude", "theme"} <= needs("answer")
+    assert not {"m", "matrix", "span"} & needs("answer")
+    assert "m" in needs("answer", method="greedy-l")
+    assert "m" in needs("hashing")

@@ -16,7 +16,7 @@ import waitress
 
 from app import THREADS, create_app
 from corrset import Index
-from corrset.workspace import Workspace
+from corrset.server.workspace import Workspace
 from tests.callbacks.client import Client, families, wait_until_ready, wide_table
 
 CLIENTS, REQUESTS = 8, 2000
@@ -62,7 +62,7 @@ def essence(client, panel, view):
         client.ask("chance", **view)
     reply = client.ask(panel, **view)
     assert reply["state"] == "done", reply
-    shown = dict(reply["shown"])
+    shown = dict(reply["properties"])
     if panel == "answer":
         shown["headline"] = shown["headline"]["children"][0]
     if panel == "hashing":
@@ -161,7 +161,7 @@ def test_a_long_proof_shows_its_best_set_and_stops_when_the_slider_moves_on(clie
     while (reply := client.send("answer", request))["state"] == "pending":
         pass
     assert reply["state"] == "partial"
-    assert len(reply["shown"]["curves"]["figure"]["data"][0]["meta"]["ids"]) == 41
+    assert len(reply["properties"]["curves"]["figure"]["data"][0]["meta"]["ids"]) == 41
     assert not stopped.is_set()
     client.ask("answer", k=42)
     assert stopped.wait(60)

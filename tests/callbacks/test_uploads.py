@@ -3,6 +3,7 @@ import json
 import pytest
 
 from corrset import limits
+from corrset.server.uploads import PIECE_BYTES
 from tests.callbacks.client import wide_table
 
 TABLE = wide_table(list("abcde")).to_csv(index=False).encode()
@@ -20,7 +21,7 @@ def test_an_upload_can_be_searched(client):
 def test_only_its_owner_can_list_change_or_remove_an_upload(client, stranger):
     key = client.upload({"secret.csv": TABLE})
     assert key in client.ask("open")["facts"]["offered"]
-    for panel in ("open", "data"):
+    for panel in ("open", "datasets"):
         seen = json.dumps(stranger.ask(panel))
         assert key not in seen
         assert "secret" not in seen
@@ -42,7 +43,7 @@ def test_extending_an_upload_leaves_the_first_as_it_was(client, workspace):
     first = client.upload({"five.csv": TABLE})
     second = client.upload({"classes.csv": b"id,class\na,x\nb,y\n"}, extending=first)
     assert workspace.uploads.get(first).names == ["five.csv"]
-    table = client.export("members", data=second, catalog="classes.csv", k=5, theta=0)
+    table = client.export("members.csv", data=second, catalog="classes.csv", k=5, theta=0)
     assert '"class"' in table.splitlines()[0]
 
 
@@ -103,6 +104,29 @@ def test_an_error_names_the_file_and_not_the_servers_folder(client, workspace):
 
 def test_no_view_or_export_names_the_servers_folder(client, workspace):
     key = client.upload({"run/five.csv": TABLE, "run/README.md": b"# Notes", "run/empty.csv": b""})
-    seen = json.dumps([client.ask(panel, "python", data=key) for panel in ("data", "export")])
+    seen = json.dumps(
+        [client.ask(panel, "view.py", data=key) for panel in ("datasets", "data", "export")]
+    )
     assert "five.csv" in seen
     assert workspace.uploads.get(key).folder.parent.name not in seen
+
+
+def test_a_file_arrives_in_small_pieces_and_in_order(client):
+    def put(key, offset, piece):
+        return client.http.put(f"/uploads/{key}?name=five.csv&offset={offset}", data=piece)
+
+    key = begin(client.http, len(TABLE))
+    assert [put(key, 0, TABLE[:99]).status_code, put(key, 99, TABLE[99:]).status_code] == [200, 200]
+    client.http.post(f"/uploads/{key}")
+    assert client.members(data=key, k=5, theta=0) == list("abcde")
+    key = begin(client.http, 9)
+    assert put(key, 0, b"abc").status_code == 200
+    assert "missing" in put(key, 6, b"ghi").text
+    assert put(begin(client.http, 2 * PIECE_BYTES), 0, bytes(PIECE_BYTES + 1)).status_code == 413
+
+
+def test_a_catalogue_can_be_replaced_under_its_own_name(client):
+    first = client.upload({"five.csv": TABLE, "classes.csv": b"id,class\na,old\nb,old\n"})
+    second = client.upload({"classes.csv": b"id,class\na,newer\nb,newer\n"}, extending=first)
+    for key, word in ((first, "old"), (second, "newer")):
+        assert word in client.export("members.csv", data=key, catalog="classes.csv", k=5, theta=0)

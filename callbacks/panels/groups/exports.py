@@ -1,0 +1,50 @@
+"""The files of the Groups tab's Export menu."""
+
+from corrset.errors import CorrsetError
+from corrset.exports import groups as code
+from corrset.exports.report import Report
+from corrset.exports.tables import csv_text
+from corrset.plots.curves import curves
+from corrset.plots.network import heatmap
+from corrset.readers.report import describe
+from corrset.server.results import groups, network
+
+from ...asked import Asked
+from ...declaring import export
+from .frontier import frontier_figure
+
+
+@export("groups", "members.csv")
+def members(asked: Asked) -> str:
+    return csv_text(groups.found_so_far(asked.results).to_frame())
+
+
+@export("groups", "view.py")
+def python(asked: Asked) -> str:
+    return code.python(asked.results)
+
+
+@export("groups", "view.sh")
+def command(asked: Asked) -> str:
+    return code.command(asked.results)
+
+
+@export("groups", "report.html")
+def report(asked: Asked) -> str:
+    results, style = asked.results, asked.style
+    found, chance = groups.found(results), groups.chance(results)
+    page = Report(results.dataset.name, code.python(results), [str(found.claim)])
+    page.figures["Members and their mean"] = curves(found, style, asked.chosen)
+    page.figures["Best possible ρ for each k"] = frontier_figure(asked, chance)
+    page.tables["Members"] = found.to_frame()
+    page.notes += [*describe(found.collection), *found.collection.notes]
+    try:
+        if len(found):
+            fit = network.set_fit(results, found)
+            figure = heatmap(fit, style, asked.view.matrix)
+            page.figures[f"Direct links among {len(fit.sensors)} members"] = figure
+    except CorrsetError as error:
+        page.notes.append(f"No precision matrix: {error}")
+    if chance:
+        page.notes.append(chance.summary)
+    return page.html(asked.view.theme)

@@ -1,0 +1,1 @@
+"""The machinery under every panel: requests and replies, controls, routes and guards."""

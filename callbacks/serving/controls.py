@@ -1,0 +1,45 @@
+"""Hands the events of every control, graph and table in the layout to the scripts in assets/."""
+
+import json
+
+from dash import Dash, Input, dcc
+from dash_ag_grid import AgGrid
+
+from corrset.server.view import View
+
+from ..declaring import Panel, declared
+
+CONTROLS = (dcc.Slider, dcc.RangeSlider, dcc.Dropdown, dcc.Input)
+GRAPH_EVENTS = {
+    "clickData": "click",
+    "hoverData": "hover",
+    "relayoutData": "zoom",
+    "selectedData": "select",
+}
+
+
+def register(app: Dash) -> None:
+    controls = []
+    for name in app.layout:
+        component = app.layout[name]
+        if isinstance(component, CONTROLS):
+            controls.append(name)
+            in_browser(app, f"Controls.hear('{name}', value)", Input(name, "value"))
+        elif isinstance(component, dcc.Graph):
+            for event, verb in GRAPH_EVENTS.items():
+                in_browser(app, f"Graphs.hear('{name}', '{verb}', value)", Input(name, event))
+        elif isinstance(component, AgGrid):
+            in_browser(app, "Tables.hear(value)", Input(name, "cellClicked"))
+            in_browser(app, f"Tables.reveal('{name}')", Input(name, "selectedRows"))
+    panels = [{**vars(panel), "fill": None} for panel in declared(Panel)]
+    start = (
+        f"Controls.start({json.dumps(controls)}); Panels.start({json.dumps(panels)}); "
+        f"View.start({json.dumps(View.described())})"
+    )
+    in_browser(app, start, Input("page", "id"), at_start=True)
+
+
+def in_browser(app: Dash, statement: str, trigger: Input, at_start: bool = False) -> None:
+    """Run a JavaScript `statement` on each new `value` of `trigger`."""
+    script = f"function (value) {{ {statement}; }}"
+    app.clientside_callback(script, trigger, prevent_initial_call=not at_start)  # type: ignore[no-untyped-call]

@@ -1,0 +1,58 @@
+"""Getting ready in the background, saying when that is done, and tidying up from then on."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+from dash import Dash
+
+from corrset.errors import CorrsetError
+from corrset.server.jobs import Pending
+from corrset.server.results import Result, Results
+from corrset.server.results.groups import found_so_far
+from corrset.server.view import View
+from corrset.server.workspace import Workspace
+from corrset.warmup import compile_all
+
+from .guard import HEALTH_PATH
+
+TIDY_SECONDS = 600
+
+
+def register(app: Dash, workspace: Workspace) -> None:
+    ready = threading.Event()
+
+    def health() -> tuple[str, int]:
+        return ("ready", 200) if ready.is_set() else ("starting", 503)
+
+    def tend() -> None:
+        opening = threading.Thread(target=_open_first, args=[workspace], daemon=True)
+        opening.start()
+        workspace.is_compiling = True
+        compile_all()
+        workspace.is_compiling = False
+        opening.join()
+        ready.set()
+        while True:
+            time.sleep(TIDY_SECONDS)
+            workspace.remove_idle_uploads()
+
+    app.server.add_url_rule(HEALTH_PATH, view_func=health)
+    threading.Thread(target=tend, daemon=True).start()
+
+
+def _open_first(workspace: Workspace) -> None:
+    """Work out what the first visitor will see: a set, though not yet its proof."""
+    try:
+        index = _awaited(workspace, View(), Results.index)
+        _awaited(workspace, View.of(View.starting_values(index.collection)), found_so_far)
+    except CorrsetError as error:
+        logging.getLogger("corrset").warning("%s", error)
+
+
+def _awaited(workspace: Workspace, view: View, step: Callable[[Results], Result]) -> Result:
+    while True:
+        with suppress(Pending):
+            return step(Results(workspace, "start-up", view))

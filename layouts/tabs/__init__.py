@@ -1,0 +1,1 @@
+"""One module a tab, or a part of one."""
