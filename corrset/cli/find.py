@@ -1,7 +1,6 @@
 """`corrset find`: the k series that correlate best with each other."""
 
 import argparse
-from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 from corrset.cli import searching
@@ -39,11 +38,12 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.json:
         result = searching.set_as_json(found)
         if chance:
-            result["chance"] = asdict(chance) | {"beyond_chance": chance.beyond_chance}
+            result["chance"] = chance.to_dict()
         print_json(
             result | {"settings": searching.settings(arguments, **asked | {"m": found.query.m})}
         )
     else:
         print(searching.set_as_text(found))
         if chance:
-            print(f"{chance.summary}. The surrogates keep {chance.preserved}.")
+            kept = f" The surrogates keep {chance.preserved}." if chance.surrogates else ""
+            print(f"{chance.summary}.{kept}")

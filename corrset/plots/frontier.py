@@ -21,23 +21,6 @@ def frontier_figure(curve: Frontier) -> "go.Figure":
     return as_figure(frontier(curve), "The best minimum correlation at each size")
 
 
-def chance_figure(chance: Chance) -> "go.Figure":
-    colours = PLAIN.colours
-    rows = {"surrogates": chance.surrogates, "the data": (chance.observed,)}
-    traces = [
-        {
-            "x": values,
-            "y": [name] * len(values),
-            "mode": "markers",
-            "marker": {"color": c, "size": 10},
-        }
-        for (name, values), c in zip(rows.items(), (colours.muted, colours.accent), strict=True)
-    ]
-    axis = {"title": {"text": f"minimum correlation of the best {chance.k:,}"}}
-    figure = spec(traces, PLAIN, (4, 16, 40, 80), xaxis=axis, showlegend=False, height=240)
-    return as_figure(figure, chance.summary).add_vline(chance.level, line_color=colours.caution)
-
-
 def frontier(
     curve: Frontier,
     style: Style = PLAIN,

@@ -236,10 +236,10 @@ class Index:
         Returns
         -------
         Chance
+            Its `beyond_chance` is None for folded or aligned curves, for which no test is fair.
         """
-        from corrset.search.chance import chance_level
+        from corrset.search.chance.level import chance_level
 
-        limits.CHANCE_VALUES.check(len(self) * self._sketch.rows.shape[1], self.collection.name)
         query = Query.asked("chance", settings, k=len(k) if isinstance(k, CorrelatedSet) else k)
         if isinstance(k, CorrelatedSet):
             own = k.query.for_question("chance")
@@ -255,7 +255,11 @@ class Index:
             else:
                 self._search(answering).impatient().attempt(query.k, -ONE)
                 observed = ledger.best(query.k, -ONE).level / ONE
-            return chance_level(ledger, query, observed, progress)
+            if self.collection.is_aligned:
+                return Chance(query.k, observed)
+            values = ledger.count * self._sketch.rows.shape[1]
+            limits.CHANCE_VALUES.check(values, self.collection.name)
+            return chance_level(self.collection, ledger, query, observed, progress)
 
     def default_m(self, theta: float = DEFAULT_THETA, seed: int = 0) -> int:
         """The number of hash functions that greedy-l and greedy-l+ use unless told."""

@@ -1,7 +1,9 @@
-"""The calendar's cycles in prepared rows: finding them, and a series' average day."""
+"""The calendar's cycles in prepared rows, and each series' average course over one."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,9 +13,20 @@ from corrset.prepare.allocation import blocks_of
 from corrset.prepare.cleaning.days import day_numbers
 from corrset.prepare.series.transforms import ROUNDING, standardised, with_rows
 
-DAYS = {"day": 1.0, "week": 7.0, "year": 365.2425}
-# Just under 2, since two whole days of readings end one step short of the second midnight.
-FEWEST_REPEATS = 1.9
+
+class Recurrence(NamedTuple):
+    days: float
+    # These are just under a whole number, since readings end one step before the last midnight.
+    fewest_repeats: float
+    most_slots: float = math.inf
+
+
+# Seasons change slowly, and an average of a few years by the day would be mostly noise.
+CALENDAR = {
+    "day": Recurrence(1, 1.9),
+    "week": Recurrence(7, 2.9),
+    "year": Recurrence(365.25, 1.9, 12),
+}
 HARMONICS = 3
 LESS_THE_DAY = "less their average day"
 
@@ -30,13 +43,14 @@ class Cycle:
     slots: Array
 
     @classmethod
-    def along(cls, prepared: Prepared, name: str) -> "Cycle | None":
-        """None unless the rows are dated, cover the cycle twice and have two points in each."""
+    def along(cls, prepared: Prepared, name: str, columns: slice = slice(None)) -> "Cycle | None":
+        """None unless the rows are dated, repeat the cycle, and have two points in each repeat."""
         if prepared.preparation.axis_kind != "time" or prepared.time_kind == "number":
             return None
-        turns = day_numbers(prepared, prepared.preparation.axis) / DAYS[name]
-        count = round(1 / max(np.median(np.diff(turns)), 1 / len(turns)))
-        if count < 2 or np.ptp(turns) < FEWEST_REPEATS:
+        days, fewest_repeats, most_slots = CALENDAR[name]
+        turns = day_numbers(prepared, prepared.preparation.axis[columns]) / days
+        count = round(min(1 / max(np.median(np.diff(turns)), 1 / len(turns)), most_slots))
+        if count < 2 or np.ptp(turns) < fewest_repeats:
             return None
         slots = np.rint((turns - turns[0]) * count) % count
         slots = np.unique(slots, return_inverse=True)[1]
@@ -58,6 +72,12 @@ class Cycle:
         waves = np.vstack([waves.real, waves.imag])
         basis, sizes, _ = np.linalg.svd((waves - self._slot_means(waves)).T, full_matrices=False)
         return np.asarray(basis[:, sizes > 1e-4 * np.sqrt(len(self.turns))])
+
+
+def cycles_along(prepared: Prepared, *, of_steps: bool) -> list[Cycle]:
+    """The cycles that the rows, or the steps between their columns, are able to show."""
+    columns = slice(1, None) if of_steps else slice(None)
+    return [cycle for name in CALENDAR if (cycle := Cycle.along(prepared, name, columns))]
 
 
 def without_daily_cycle(prepared: Prepared) -> Prepared:

@@ -1,5 +1,6 @@
 """How a set compares with what unrelated series reach."""
 
+import math
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -7,32 +8,80 @@ import pandas as pd
 
 from corrset.search.results.claim import format_correlation
 
+NO_VERDICT = (
+    "No verdict on chance: these curves were smoothed and aligned, which makes unrelated ones "
+    "alike too"
+)
+
 
 @dataclass(frozen=True)
 class Chance:
     """What the search finds at size `k` once the links between series are broken.
 
-    `surrogates` holds its minimum correlation on each surrogate data set, `level` is the value
-    that one more would rarely pass, and `observed` is what it finds on the data.
+    Attributes
+    ----------
+    observed : float
+        The weakest correlation in the set that is judged.
+    surrogates : tuple of float
+        The same for the best set of each surrogate data set. Aligned curves have none.
+    preserved : str
+        What the surrogates keep of the data.
+    searched : int
+        How many series each surrogate holds.
+    cycles : tuple of str
+        Those of "day", "week" and "year" whose average course the surrogates keep in place.
+    bound : float
+        The value that one more surrogate would pass about once in 100.
+    with_equal_effort : float
+        What the surrogates' short search reaches on the data, or 1 if theirs were all proven.
     """
 
     k: int
-    level: float
     observed: float
-    surrogates: tuple[float, ...] = field(repr=False)
-    preserved: str = field(repr=False)
+    surrogates: tuple[float, ...] = field(default=(), repr=False)
+    preserved: str = field(default="", repr=False)
+    searched: int = field(default=0, repr=False)
+    cycles: tuple[str, ...] = field(default=(), repr=False)
+    bound: float = field(default=math.nan, repr=False)
+    with_equal_effort: float = field(default=1.0, repr=False)
+
+    def __repr__(self) -> str:
+        return f"<Chance: {self.summary}>"
 
     @property
-    def beyond_chance(self) -> bool:
-        return self.observed > self.level
+    def level(self) -> float:
+        """The correlation to beat: `bound`, plus whatever a longer search gained on the data.
+
+        It is NaN for aligned curves.
+        """
+        return min(self.bound + max(self.observed - self.with_equal_effort, 0), 1.0)
+
+    @property
+    def beyond_chance(self) -> bool | None:
+        """Whether unrelated series would rarely reach `observed`; None for aligned curves."""
+        return self.observed > self.level if self.surrogates else None
+
+    @property
+    def null_model(self) -> str:
+        """What the set was held against, in words."""
+        alike = f" with the same average {' and '.join(self.cycles)}" if self.cycles else ""
+        return f"the best {self.k:,} of {self.searched:,} unrelated series{alike}"
 
     @property
     def summary(self) -> str:
-        verdict = "Beyond" if self.beyond_chance else "Within"
+        if self.beyond_chance is None:
+            return NO_VERDICT
         return (
-            f"{verdict} chance: the best {self.k:,} reach {format_correlation(self.observed)}, "
-            f"and unrelated series up to {format_correlation(self.level)}"
+            f"{'Beyond' if self.beyond_chance else 'Within'} chance: these {self.k:,} reach "
+            f"{format_correlation(self.observed)}, and {self.null_model} "
+            f"up to {format_correlation(self.level)}"
         )
+
+    def to_dict(self) -> dict[str, Any]:
+        """The verdict and its grounds, as plain values."""
+        names = ("k", "observed", "surrogates", "preserved", "beyond_chance", "summary")
+        level = self.level if self.surrogates else None
+        return {name: getattr(self, name) for name in names} | {"level": level}
 
     def to_frame(self) -> pd.DataFrame:
         """One row a surrogate data set."""
@@ -40,6 +89,6 @@ class Chance:
 
     def plot(self) -> Any:
         """A plotly figure of the observed value beside the surrogates'."""
-        from corrset.plots.frontier import chance_figure
+        from corrset.plots.chance import chance_figure
 
         return chance_figure(self)

@@ -1,0 +1,1 @@
+"""What the search would find if the series were unrelated."""
