@@ -1,16 +1,19 @@
 """Processor instructions that numba does not reach by itself. LLVM fits them to any machine.
 
 A *tile* holds 64 short vectors as (WIDTH, 64) float32, so that one comparison covers them all
-and its outcome is one 64-bit mask.
+and its outcome is one 64-bit mask. Tiles, points and boxes are numbered across all leading axes.
 """
 
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import config, types
 from numba.core import cgutils
 from numba.extending import intrinsic
+
+from corrset.collection import Array
 
 LANES = 64
 WIDTH = 32
@@ -21,16 +24,32 @@ _LANES = ir.VectorType(ir.FloatType(), LANES)
 _MASK = ir.IntType(LANES)
 
 
-def _instruction(define: Callable[..., Any]) -> Callable[..., Any]:
-    return intrinsic(define)  # type: ignore[no-any-return]
+def _instruction(in_python: Callable[..., Any]) -> Callable[[Any], Callable[..., Any]]:
+    """Define an instruction. `in_python` does the same, for debugging with NUMBA_DISABLE_JIT."""
+    return lambda define: in_python if config.DISABLE_JIT else intrinsic(define)
 
 
-@_instruction
+def _within_point(tiles: Array, tile: int, points: Array, point: int, reach: float) -> np.uint64:
+    lanes = tiles.reshape(-1, WIDTH, LANES)[tile]
+    return _mask_within(lanes - points.reshape(-1, WIDTH, 1)[point], reach)
+
+
+def _within_box(tiles: Array, tile: int, boxes: Array, box: int, reach: float) -> np.uint64:
+    lanes = tiles.reshape(-1, WIDTH, LANES)[tile, :STRIDE]
+    return _mask_within(lanes - np.clip(lanes, *boxes.reshape(-1, 2, STRIDE, 1)[box]), reach)
+
+
+def _mask_within(gaps: Array, reach: float) -> np.uint64:
+    near = (gaps**2).sum(axis=0) <= reach
+    return np.uint64(np.packbits(near, bitorder="little").view(np.uint64)[0])
+
+
+@_instruction(lambda word: int(word).bit_count())
 def count_bits(_: Any, word: Any) -> Any:
     return types.int64(types.uint64), lambda _c, builder, _s, values: builder.ctpop(values[0])
 
 
-@_instruction
+@_instruction(lambda word: (int(word) & -int(word)).bit_length() - 1)
 def lowest_bit(_: Any, word: Any) -> Any:
     """The place of the lowest set bit of a word that is not zero."""
     return (
@@ -39,7 +58,7 @@ def lowest_bit(_: Any, word: Any) -> Any:
     )
 
 
-@_instruction
+@_instruction(lambda place: np.uint64(1 << int(place) % 64))
 def bit(_: Any, place: Any) -> Any:
     """The word with only bit `place % 64` set."""
     return (
@@ -48,7 +67,7 @@ def bit(_: Any, place: Any) -> Any:
     )
 
 
-@_instruction
+@_instruction(_within_point)
 def near_point(_: Any, tiles: Any, tile: Any, points: Any, point: Any, reach: Any) -> Any:
     """The lanes of `tiles[tile]` within squared distance `reach` of `points[point]` (WIDTH,)."""
 
@@ -59,7 +78,7 @@ def near_point(_: Any, tiles: Any, tile: Any, points: Any, point: Any, reach: An
     return signature, _lanes_within(gap, axes=WIDTH, row_size=WIDTH)
 
 
-@_instruction
+@_instruction(_within_box)
 def near_box(_: Any, tiles: Any, tile: Any, boxes: Any, box: Any, reach: Any) -> Any:
     """The same for `boxes[box]` (2, STRIDE): the low and high corner on the leading axes."""
 

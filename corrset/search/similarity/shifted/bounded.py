@@ -5,6 +5,7 @@ Each shift is an ordinary comparison of two windows, so a sketch of every window
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from math import isqrt
 
 import numpy as np
 from scipy import fft
@@ -25,7 +26,15 @@ from corrset.search.similarity.shifted.overlaps import (
     overlaps_of,
     windows_of,
 )
-from corrset.search.similarity.shifted.pairs import MARGIN, SHORTLIST_ROOM, Batch, ShiftedPairs
+from corrset.search.similarity.shifted.pairs import (
+    MARGIN,
+    SHORTLIST_ROOM,
+    TILE_ROWS,
+    Batch,
+    ShiftedPairs,
+)
+
+TILE_ESTIMATES = 2**20
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -90,6 +99,7 @@ class BoundedPairs(ShiftedPairs):
         circle = fft.next_fast_len(int(lags.slots[-1]) + 1 + lags.reach, real=True)
         super().__init__(lags, plain, overlaps, lags.slots, circle)
         count, views = len(plain.positions), overlaps.views
+        self._tile_rows = max(8, min(TILE_ROWS, isqrt(TILE_ESTIMATES // views)))
         # For a few series with many shifts, an FFT of every pair costs less than the sketch.
         self._is_sketched = views <= max(count, SHORTLIST_ROOM)
         vectors = np.zeros((count, 1, WIDTH), np.float32)
@@ -128,11 +138,14 @@ class BoundedPairs(ShiftedPairs):
             out.counts[:] = self.overlaps.views
             return len(out.pairs)
         own, opposite = down.summaries, across.summaries[:, ::-1]
-        estimates = own[..., 1:].transpose(1, 0, 2) @ opposite[..., 1:].transpose(1, 2, 0)
+        # One product a view, laid out so that each row's estimates lie together.
+        estimates = np.empty((*own.shape[:2], len(opposite)), np.float32)
+        factors = own[..., 1:].transpose(1, 0, 2), opposite[..., 1:].transpose(1, 2, 0)
+        np.matmul(*factors, out=estimates.transpose(1, 0, 2))
         if self.similarity.absolute:
             np.abs(estimates, out=estimates)
         left_out = own[..., 0].T.copy(), opposite[..., 0].T.copy()
-        return _shortlist_views(np.ascontiguousarray(estimates), *left_out, floor, out)
+        return _shortlist_views(estimates, *left_out, floor, out)
 
 
 @kernel
@@ -158,27 +171,29 @@ def _shortlist_views(
 ) -> int:
     """A correlation differs from its estimate by at most the product of the lengths left out.
 
-    `estimates` is (views, down, across). `down` and `across` hold those lengths by view.
+    `estimates` is (down, views, across). `down` and `across` hold those lengths by view.
     """
-    views, count = len(estimates), 0
+    views, count = len(down), 0
     highest = np.empty(across.shape[1], np.float32)
-    certain = np.empty(across.shape[1], np.float32)
-    for i in range(down.shape[1]):
-        highest[:] = certain[:] = -2
+    for i in range(len(estimates)):
+        highest[:] = -2
         for view in range(views):
+            left_out = down[view, i]
             for j in range(len(highest)):
-                slack = down[view, i] * across[view, j] + np.float32(MARGIN)
-                high, low = estimates[view, i, j] + slack, estimates[view, i, j] - slack
-                highest[j] = high if high > highest[j] else highest[j]
-                # A constant window is all left out, and promises nothing.
-                is_sure = (low > certain[j]) & (low > 0)
-                certain[j] = low if is_sure else certain[j]
+                ceiling = estimates[i, view, j] + left_out * across[view, j]
+                highest[j] = ceiling if ceiling > highest[j] else highest[j]
         for j in range(len(highest)):
-            if highest[j] >= floor:
-                out.pairs[count, 0], out.pairs[count, 1] = i, j
-                for view in range(views):
-                    ceiling = estimates[view, i, j] + down[view, i] * across[view, j] + 2 * MARGIN
-                    if ceiling >= max(floor, certain[j]):
-                        offer(out, count, view, ceiling)
-                count += 1
+            if highest[j] + MARGIN < floor:
+                continue
+            out.pairs[count, 0], out.pairs[count, 1], mark = i, j, floor
+            # The list is cut down only if it might not fit.
+            for view in range(views if views > out.views.shape[1] else 0):
+                certain = estimates[i, view, j] - down[view, i] * across[view, j] - MARGIN
+                # A constant window is all left out, and so is never certain to be above 0.
+                mark = max(mark, certain if certain > 0 else -2)
+            for view in range(views):
+                ceiling = estimates[i, view, j] + down[view, i] * across[view, j] + MARGIN
+                if ceiling >= mark:
+                    offer(out, count, view, ceiling)
+            count += 1
     return count

@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from itertools import combinations_with_replacement, product
-from math import isqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +10,7 @@ from scipy import fft
 from corrset.collection import Array
 from corrset.compute import kernel, thread_map
 from corrset.search.screening.sketch import Sketch
-from corrset.search.similarity.levels import ONE, chunks, unit_rows
+from corrset.search.similarity.levels import ONE, chunks, to_level, unit_rows
 from corrset.search.similarity.plain import Matches, Pairs, Similarity
 from corrset.search.similarity.shifted.overlaps import Overlaps, Shortlist, Windows, offer, settle
 
@@ -19,7 +18,7 @@ from corrset.search.similarity.shifted.overlaps import Overlaps, Shortlist, Wind
 MARGIN = 1e-5
 # For a pair with more candidate shifts than this, one FFT is cheaper than trying them.
 SHORTLIST_ROOM = 48
-TILE_ROWS, TILE_VALUES = 128, 2**20
+TILE_ROWS = 128
 FFT_VALUES = 2**18
 
 
@@ -41,7 +40,7 @@ class ShiftedPairs(Pairs, ABC):
     ) -> None:
         super().__init__(similarity, plain)
         self.overlaps, self._slots, self._circle = overlaps, slots, circle
-        self._tile_rows = max(8, min(TILE_ROWS, isqrt(TILE_VALUES // overlaps.views)))
+        self._tile_rows = TILE_ROWS
 
     @abstractmethod
     def _batch_of(self, positions: Array, units: Array, is_own: bool) -> Batch:
@@ -87,8 +86,8 @@ class ShiftedPairs(Pairs, ABC):
         )
 
     def _as_levels(self, correlations: Array) -> Array:
-        strengths = np.nan_to_num(self.similarity.strength(correlations), nan=-2)
-        levels: Array = np.rint(strengths * ONE).astype(np.int32)
+        levels = np.empty(correlations.shape, np.int32)
+        _fill_levels(correlations, self.similarity.absolute, levels)
         return levels
 
     def _matches(self, down: Batch, across: Batch, floor: float) -> Matches:
@@ -131,6 +130,16 @@ def _no_matches(down: int, across: int) -> Matches:
 
 def _runs(count: int, step: int) -> list[slice]:
     return [slice(start, start + step) for start in range(0, count, step)]
+
+
+@kernel
+def _fill_levels(correlations: Array, absolute: bool, levels: Array) -> None:
+    for i in range(len(levels)):
+        for j in range(levels.shape[1]):
+            is_known = not np.isnan(correlations[i, j])
+            levels[i, j] = (
+                to_level(correlations[i, j], 1.0, 1.0, absolute) if is_known else -2 * ONE
+            )
 
 
 @kernel
