@@ -64,7 +64,10 @@ def headline(name: str, heading: str, *subline: Any) -> html.Div:
 
 
 def button(text: Any, kind: str = "", title: str | None = None, **data: Any) -> html.Button:
-    """`set={...}` changes the view, `toggle="field"` flips a field, `action="name"` acts."""
+    """`set={...}` changes the view, `toggle="field"` flips a field, `action="name"` acts.
+
+    One of the kind "choice" looks pressed while its change holds, or the field `pressed` is set.
+    """
     named = {
         f"data_{name}": value if isinstance(value, str) else json.dumps(value)
         for name, value in data.items()
@@ -72,7 +75,7 @@ def button(text: Any, kind: str = "", title: str | None = None, **data: Any) -> 
     return html.Button(text, className=kind, title=title, type="button", **attributes(**named))
 
 
-def choice(field: str, labels: Mapping[str, str], kind: str = "segments") -> html.Div:
+def choice(field: str, labels: Mapping[Any, str], kind: str = "segments") -> html.Div:
     """One button for each value of a field of the view; the current one is shown pressed."""
     buttons = (button(text, "choice", set={field: value}) for value, text in labels.items())
     return box(kind, *buttons, role="group", **attributes(aria_label=field))

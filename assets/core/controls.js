@@ -14,6 +14,13 @@ const Controls = {
 
   start(ids) {
     Controls.ids = ids;
+    const slid = (changes) => {
+      for (const { target } of changes) {
+        const { id } = target.closest(".dash-slider-container") ?? {};
+        if (Controls.shown[id]) Controls.hear(id, propsOf(id).value);
+      }
+    };
+    new MutationObserver(slid).observe(document.body, { subtree: true, attributeFilter: ["aria-valuenow"] });
   },
 
   /* A slider or a dropdown is named after its field, and a text box after that with "-box". */
@@ -42,7 +49,8 @@ const Controls = {
       part.toggleAttribute("data-applies", Controls.holds(JSON.parse(part.dataset.when)));
     }
     for (const button of document.querySelectorAll(".choice, [data-toggle]")) {
-      const pressed = String(Controls.holds(button.dataset.toggle ?? JSON.parse(button.dataset.set)));
+      const { pressed: field, toggle, set } = button.dataset;
+      const pressed = String(Controls.holds(field ?? toggle ?? JSON.parse(set)));
       if (button.ariaPressed !== pressed) button.ariaPressed = pressed;
     }
     // Dash gives its sliders and boxes no accessible name.

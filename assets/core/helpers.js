@@ -30,3 +30,10 @@ function element(tag, ...children) {
   made.append(...children);
   return made;
 }
+
+/* DOM nodes for Dash's description of text and simple HTML. Text stays text. */
+function nodesOf(content) {
+  const node = ({ type, props }) =>
+    Object.assign(element(type, ...nodesOf(props.children)), { className: props.className ?? "", title: props.title ?? "" });
+  return [content ?? []].flat().map((part) => (part?.props ? node(part) : String(part ?? "")));
+}

@@ -5,6 +5,8 @@ const Link = {
   BURST_MS: 1200,
   // Browsers refuse a history change for every step of a drag.
   WRITE_MS: 150,
+  // Views that have been left, and are not yet in the history.
+  steps: [],
   last: { fields: null, at: 0 },
 
   of(view) {
@@ -49,23 +51,26 @@ const Link = {
     const isSlide = fields.length === 1 && typeof View.now[fields[0]] === "number";
     const at = performance.now();
     if (!(isSlide && same(fields, Link.last.fields) && at < Link.last.at + Link.BURST_MS)) {
-      Link.write();
-      history.pushState(null, "", location.href);
+      Link.steps.push(Link.of(View.now));
     }
-    Link.last = { fields, at };
+    Link.last = { fields, at, isSlide };
   },
 
   update() {
     clearTimeout(Link.timer);
-    Link.timer = setTimeout(Link.write, Link.WRITE_MS);
+    Link.timer = setTimeout(Link.write, Link.last.isSlide ? Link.WRITE_MS : 0);
   },
 
   write() {
+    for (const step of Link.steps.splice(0)) {
+      history.replaceState(null, "", step);
+      history.pushState(null, "", step);
+    }
     if (View.now.data && !Opening.isFromLink) history.replaceState(null, "", Link.of(View.now));
   },
 };
 
 addEventListener("popstate", () => {
-  Link.last.fields = null;
+  Object.assign(Link, { steps: [], last: {} });
   Opening.followLink();
 });

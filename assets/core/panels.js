@@ -21,10 +21,10 @@ const Panels = {
   STEPPING_REST_MS: 600,
 
   /* A panel's own script may give it any of these:
-       view()            the view to ask for, or null, in place of the current one
-       preview(view)     show the view without the server, and say whether that was possible
-       received(reply)   act on a reply that has been applied
-       dismissed()       tidy up after its notice was cancelled or dismissed */
+       view()                the view to ask for, or null, in place of the current one
+       preview(view, last)   show the view without the server, and say whether that was possible
+       received(reply)       act on a reply that has been applied
+       dismissed()           tidy up after its notice was cancelled or dismissed */
   extend(name, hooks) {
     Object.assign((Panels.hooks[name] ??= {}), hooks);
   },
@@ -89,25 +89,28 @@ const Panels = {
 
   refresh() {
     const all = Object.values(Panels.all);
-    const due = [];
+    const [due, confirming] = [[], []];
     for (const panel of all.filter(Panels.viewOf)) {
+      if (Panels.previews(panel)) {
+        confirming.push(panel);
+        continue;
+      }
       const isCurrent = Panels.isCurrent(panel.name);
       const isFinal = isCurrent && Panels.isFinal(panel);
       const held = !isFinal && Panels.heldUp(panel);
       Panels.mark(panel.name, held || (isCurrent ? panel.shown : { state: "stale" }));
       if (!isFinal && !held) due.push(panel);
     }
-    const urgent = due.filter((panel) => panel.leads && !Panels.previews(panel));
-    for (const panel of urgent) if (!panel.flight) Panels.ask(panel);
+    for (const panel of due) if (panel.leads && !panel.flight) Panels.ask(panel);
 
-    const turn = (one, other) => other.leads - one.leads || one.asked - other.asked;
-    const [next] = due.filter((panel) => !urgent.includes(panel)).sort(turn);
+    const followers = due.filter((panel) => !panel.leads).sort((one, other) => one.asked - other.asked);
+    const [next] = [...confirming, ...followers];
     const isBusy = all.some(({ flight, leads }) => flight && (!leads || flight.isMove));
     const wait = Panels.restsAt - performance.now();
     clearTimeout(Panels.timer);
     if (next && !next.flight && wait > 0) Panels.timer = setTimeout(Panels.refresh, wait);
     else if (next && !next.flight && (next.leads || !isBusy)) Panels.ask(next);
-    const isIdle = !due.length && !all.some((panel) => panel.flight);
+    const isIdle = !due.length && !next && !all.some((panel) => panel.flight);
     document.documentElement.toggleAttribute("data-idle", isIdle);
   },
 
@@ -116,9 +119,10 @@ const Panels = {
     const view = Panels.viewOf(panel);
     if (!panel.preview || Panels.isCurrent(panel.name)) return false;
     if (panel.previewed === view) return true;
-    if (!panel.preview(view)) return false;
+    if (!panel.preview(view, panel.shown?.view ?? panel.previewed)) return false;
     Object.assign(panel, { previewed: view, shown: null });
     if (panel.flight) panel.flight.isOvertaken = true;
+    Panels.mark(panel.name, { state: "done" });
     Panels.moved();
     return true;
   },
@@ -133,7 +137,8 @@ const Panels = {
   ask(panel) {
     const serial = (panel.asked = ++Panels.serial);
     const view = Panels.viewOf(panel);
-    const isMove = panel.leads && !Panels.isCurrent(panel.name) && panel.previewed !== view;
+    const isNew = !Panels.isCurrent(panel.name) && panel.previewed !== view;
+    const isMove = isNew && panel.leads && !panel.after && !panel.on_request;
     panel.flight = { serial, view, isMove, round: panel.round };
     // The server stops work that no page wants, so a view of the panel's own counts as a page.
     const page = view === View.now ? Panels.page : `${Panels.page}/${panel.name}`;
@@ -151,7 +156,7 @@ const Panels = {
     const isCurrent = Panels.describes(panel, reply, view);
     // While a slider is dragged, a leading panel shows each answer although it is a step behind.
     const isOnTheWay = panel.leads && !panel.on_request && view?.data === reply.view.data;
-    if (flight.isMove && !panel.on_request) Panels.moved();
+    if (flight.isMove) Panels.moved();
     if (isCurrent || (isOnTheWay && !flight.isOvertaken)) Panels.apply(panel, reply, isCurrent);
     if (reply.reread) Panels.repeatAll();
     Panels.refresh();
@@ -164,6 +169,7 @@ const Panels = {
     if (!same(facts, panel.shown?.facts) || (state === "done" && !provisional)) Panels.news += 1;
     Object.assign(View.facts, facts);
     panel.shown = { ...reply, properties: null, news: Panels.news };
+    panel.previewed = null;
     if (!isCurrent) return;
     Panels.mark(panel.name, reply);
     if (Object.keys(reply.corrections ?? {}).length) View.become({ ...View.now, ...reply.corrections });
@@ -173,7 +179,13 @@ const Panels = {
   /* Figures and text are set only when they differ. The user can change other properties too. */
   draw(id, props) {
     const text = "figure" in props || "children" in props ? JSON.stringify(props) : null;
-    if (text === null || text !== Panels.drawn.get(id)) setProps(id, props);
+    if (text !== null && text === Panels.drawn.get(id)) return;
+    // Dash skips a figure that equals its last, although a preview may have been drawn since.
+    if (props.figure) props.figure.revision = Panels.serial;
+    const target = document.getElementById(id);
+    // Each change through Dash visits every component, which is too slow for a slider's headline.
+    if (target?.matches("h1")) target.replaceChildren(...nodesOf(props.children));
+    else setProps(id, props);
     Panels.drawn.set(id, text);
   },
 

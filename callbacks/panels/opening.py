@@ -68,6 +68,7 @@ def _facts(dataset: Dataset, collection: Collection) -> dict[str, object]:
     return {
         "series": len(collection),
         "axis": collection.preparation.axis_kind if isinstance(collection, Prepared) else None,
+        "length": 0 if collection.rows is None else collection.rows.shape[1],
         "time": collection.time_kind,
         "readings": collection.readings is not None,
         "metadata": bool(len(collection.metadata.columns)),

@@ -24,7 +24,9 @@ def register(app: Dash) -> None:
         component = app.layout[name]
         if isinstance(component, CONTROLS):
             controls.append(name)
-            in_browser(app, f"Controls.hear('{name}', value)", Input(name, "value"))
+            # A callback would cost a live slider much of its time, so the script watches those.
+            if getattr(component, "updatemode", None) != "drag":
+                in_browser(app, f"Controls.hear('{name}', value)", Input(name, "value"))
         elif isinstance(component, dcc.Graph):
             for event, verb in GRAPH_EVENTS.items():
                 in_browser(app, f"Graphs.hear('{name}', '{verb}', value)", Input(name, event))

@@ -8,7 +8,7 @@ import numpy as np
 from corrset.collection import Array, Prepared
 from corrset.plots.spec import Spec, as_figure, label, message, spec
 from corrset.plots.theme import PLAIN, SERIES_COLOURS, Style, translucent
-from corrset.plots.thinning import kept_columns, thinned
+from corrset.plots.thinning import kept_columns, mean_shape, thinned
 from corrset.readers.clock import format_times
 from corrset.search.results import CorrelatedSet, Groups
 
@@ -19,10 +19,13 @@ if TYPE_CHECKING:
 POINTS_IN_ALL = 8_000
 FEWEST_POINTS = 32
 POINTS_ALONE = 600
+POINTS_AMONG_MANY = 240
+# There are few steps, so that sets of about one size draw a member alike and a band holds it once.
+POINTS_A_CURVE = (240, 160, 110, 80, 56, 40)
 
 
-def curves_figure(found: CorrelatedSet) -> "go.Figure":
-    return as_figure(curves(found), found.summary)
+def curves_figure(found: CorrelatedSet, aligned: bool = True) -> "go.Figure":
+    return as_figure(curves(found, aligned=aligned), found.summary)
 
 
 def groups_figure(groups: Groups) -> "go.Figure":
@@ -46,23 +49,27 @@ def curves(
     style: Style = PLAIN,
     chosen: tuple[str | None, ...] = (),
     zoom: tuple[Any, ...] = (),
+    aligned: bool = True,
 ) -> Spec:
-    """The set's curves, with the `chosen` ids on top, thinned to the x range `zoom`."""
+    """The set's curves, with the `chosen` ids on top, thinned to the x range `zoom`.
+
+    After a search with lags, `aligned` moves each curve by its lag.
+    """
     if not len(found):
         return message("No set to draw.", style)
     x, title = row_axis(found.collection)
     window = _window(x, zoom)
-    x, shapes, ids = x[window], found.shapes()[:, window].astype(np.float32), found.ids
+    x, shapes, ids = x[window], found.shapes(aligned)[:, window].astype(np.float32), found.ids
     colours, width = style.colours, 1.5 * style.scale
     few = len(ids) <= len(SERIES_COLOURS)
 
     def line(y: Array, name: str, colour: str, width: float, **more: Any) -> Spec:
-        xs, ys = thinned(x, y, POINTS_ALONE)
+        xs, ys = thinned(x, y, POINTS_ALONE if few else POINTS_AMONG_MANY)
         look = {"line": {"color": colour, "width": width}, "hoverinfo": "none", "mode": "lines"}
         return {"x": xs, "y": ys, "name": label(name), **look, **more}
 
     def member(id_: str, colour: str, width: float) -> Spec:
-        meta = {"ids": [id_], "stride": len(x)}
+        meta = {"ids": [id_], "stride": len(x), "chosen": not few}
         return line(shapes[ids.index(id_)], id_, colour, width, meta=meta)
 
     if few:
@@ -73,7 +80,7 @@ def curves(
     else:
         traces = [_bundle(x, shapes, ids, style)]
     mean_width = width * (0.6 if few else 1.3)
-    traces.append(line(shapes.mean(axis=0), "mean", colours.text, mean_width, hoverinfo="skip"))
+    traces.append(line(mean_shape(shapes), "mean", colours.text, mean_width, hoverinfo="skip"))
     if not few:
         marks = zip(chosen, (colours.highlight, colours.good), strict=False)
         traces += [member(str(id_), colour, width * 1.3) for id_, colour in marks if id_ in ids]
@@ -95,7 +102,9 @@ def row_axis(collection: Prepared) -> tuple[Array, str]:
 
 def _bundle(x: Array, shapes: Array, ids: list[str], style: Style) -> Spec:
     """All curves as one trace with gaps, which draws many times faster than a trace each."""
-    points = min(max(POINTS_IN_ALL // len(ids), FEWEST_POINTS), POINTS_ALONE)
+    points = max(
+        (each for each in POINTS_A_CURVE if each * len(ids) <= POINTS_IN_ALL), default=FEWEST_POINTS
+    )
     columns = kept_columns(shapes, points)
     ys = np.take_along_axis(shapes, columns, axis=1)
     ys = np.pad(ys, ((0, 0), (0, 1)), constant_values=np.nan)

@@ -6,7 +6,7 @@ import numpy as np
 
 from corrset.collection import Array
 from corrset.plots.theme import Style
-from corrset.plots.thinning import thinned
+from corrset.plots.thinning import mean_shape, thinned
 
 POINTS = 100
 BARS = 48
@@ -14,7 +14,8 @@ BARS = 48
 
 def outline(shapes: Array, style: Style) -> str:
     """The mean of a set's curves, over the band that they fill."""
-    low, high = shapes.min(), shapes.max()
+    shapes = shapes[:, ~np.isnan(shapes).all(axis=0)]
+    low, high = np.nanmin(shapes), np.nanmax(shapes)
     x = np.linspace(0, 100, shapes.shape[1])
 
     def points(y: Array, direction: int = 1) -> str:
@@ -24,10 +25,10 @@ def outline(shapes: Array, style: Style) -> str:
         )
 
     colour = style.colours.accent
-    band = f"{points(shapes.max(axis=0))} {points(shapes.min(axis=0), -1)}"
+    band = f"{points(np.nanmax(shapes, axis=0))} {points(np.nanmin(shapes, axis=0), -1)}"
     return _picture(
         f'<polygon points="{band}" fill="{colour}" opacity=".22"/>'
-        f'<polyline points="{points(shapes.mean(axis=0))}" fill="none" stroke="{colour}" '
+        f'<polyline points="{points(mean_shape(shapes))}" fill="none" stroke="{colour}" '
         f'stroke-width="{1.5 * style.scale}" vector-effect="non-scaling-stroke"/>'
     )
 

@@ -14,6 +14,7 @@ def kept_columns(rows: Array, points: int) -> Array:
     count, length = rows.shape
     if length <= points + 4:
         return np.broadcast_to(np.arange(length), rows.shape)
+    rows = np.where(np.isnan(rows), 0, rows)
     width = -(-length // max(points // 2, 1))
     starts = np.arange(0, length, width)
     padded = np.pad(rows, ((0, 0), (0, -length % width)), mode="edge")
@@ -24,6 +25,14 @@ def kept_columns(rows: Array, points: int) -> Array:
     ends = np.broadcast_to([0, length - 1], (count, 2))
     columns = np.column_stack([lows, highs, ends, rows.argmin(axis=1), rows.argmax(axis=1)])
     return np.sort(np.minimum(columns, length - 1), axis=1)
+
+
+def mean_shape(shapes: Array) -> Array:
+    """The mean of the rows that have a value at each column. Lags leave some ends without any."""
+    known = ~np.isnan(shapes)
+    counts = known.sum(axis=0, dtype=shapes.dtype)
+    mean: Array = shapes.sum(axis=0, where=known) / np.where(counts, counts, np.nan)
+    return mean
 
 
 def thinned(x: Array, y: Array, points: int) -> tuple[Array, Array]:

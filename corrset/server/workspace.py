@@ -4,7 +4,7 @@ import itertools
 import threading
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import is_dataclass, replace
 from typing import Any, Protocol, Self
 from weakref import WeakKeyDictionary
 
@@ -15,7 +15,6 @@ from corrset.cache import Cache
 from corrset.demo.examples import EXAMPLES
 from corrset.errors import CorrsetError
 from corrset.search.index import Index
-from corrset.search.query import Query
 from corrset.server.datasets import Dataset
 from corrset.server.jobs import Jobs
 from corrset.server.pages import Pages
@@ -114,16 +113,18 @@ class Workspace:
     def fingerprint(self, value: Any) -> str:
         """Text for a cache key, which is the same only for the same value.
 
-        Plain values count by their content. Others, such as an index, count by their identity,
-        so results from one reading of a file are never given out for a later reading.
+        Plain values, and dataclasses that compare by value, count by their content. Others, such
+        as an index, count by identity, so no result of one reading of a file outlives that reading.
         """
         if isinstance(value, np.ndarray | np.generic):
             value = value.tolist()
+        if is_dataclass(value) and type(value).__eq__ is not object.__eq__:
+            value = (type(value).__name__, vars(value))
         if isinstance(value, Mapping):
             value = sorted(value.items())
         if isinstance(value, list | tuple):
             return f"[{', '.join(map(self.fingerprint, value))}]"
-        if isinstance(value, str | int | float | Query | None):
+        if isinstance(value, str | int | float | None):
             return repr(value)
         with self._lock:
             return f"#{self._serials.setdefault(value, next(self._counter))}"

@@ -17,13 +17,15 @@ from ..parts import (
     slider,
     status,
     table,
+    when,
 )
 from ..tab import Tab, file_row, picture_row, report_rows
+from . import lags
 from .detail import detail_card
 from .heatmap import heatmap_card
 
 METHODS = {
-    "exact": "Exact, with proof",
+    "exact": "Exact, proven",
     "greedy-m": "Greedy-M",
     "greedy-l": "Greedy-L",
     "greedy-l+": "Greedy-L+",
@@ -43,13 +45,17 @@ def tab() -> Tab:
             status("frontier"),
             kind="frontier",
         ),
-        card(
-            "hashing",
-            "Greedy-L+ at this m",
-            html.Div(id="hashing"),
-            status("hashing"),
-            kind="hashing",
+        when(
+            {"max_lag": None},
+            card(
+                "hashing",
+                "Greedy-L+ at this m",
+                html.Div(id="hashing"),
+                status("hashing"),
+                kind="hashing",
+            ),
         ),
+        lags.order_card(),
     ]
     row = html.Div(id="groups", style={"--count": GROUP_COUNT})
     thumbnails = panel("groups", "strip", row, status("groups"))
@@ -58,6 +64,7 @@ def tab() -> Tab:
         box("pair wide-left second-screen", _members(), detail_card()),
     ]
     pictures = [picture_row(text, name) for text, name in PICTURES.items()]
+    pictures.append(when("max_lag", picture_row("Lags", "lags")))
     exports = [file_row("Members", CSV="members.csv"), *pictures, *report_rows()]
     return Tab("groups", "Groups", sidebar, [_headline(), *main], exports)
 
@@ -79,16 +86,21 @@ def _query() -> html.Div:
             number("theta", -1, 1, whole=False),
             slider("theta", 0, 4, 0.05, marks=THETA_MARKS),
         ),
-        control(
-            "m",
-            "hash functions",
-            html.Span([automatic, number("m", 1, most_m)]),
-            slider("m", 1, most_m, 1),
+        when(
+            {"max_lag": None},
+            control(
+                "m",
+                "hash functions",
+                html.Span([automatic, number("m", 1, most_m)]),
+                slider("m", 1, most_m, 1),
+            ),
         ),
+        lags.lag_control(),
         box(
             "method",
             dcc.Dropdown(METHODS, "exact", id="method", clearable=False, searchable=False),
             button("|ρ|", title="Count inverse relations too", toggle="absolute"),
+            lags.switch(),
         ),
     )
 
@@ -108,7 +120,7 @@ def _curves() -> html.Div:
         "answer",
         ["Members and their mean", html.Span(id="pointed", className="aside")],
         graph("curves"),
-        tools=html.Span(id="prepared", className="aside"),
+        tools=box("tools", html.Span(id="prepared", className="aside"), lags.alignment()),
     )
 
 

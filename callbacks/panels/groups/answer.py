@@ -51,7 +51,7 @@ def claimed(found: CorrelatedSet, aside: str = "") -> list[Any]:
 
 def _show(asked: Asked, found: CorrelatedSet) -> None:
     asked.show("headline", claimed(found, duration(found.seconds)))
-    figure = curves(found, asked.style, asked.chosen, asked.view.zoom)
+    figure = curves(found, asked.style, asked.chosen, asked.view.zoom, asked.view.aligned)
     asked.draw("curves", figure, asked.view.group)
     asked.show("prepared", found.collection.preparation.description)
     asked.facts["members"] = found.ids

@@ -5,6 +5,7 @@ from corrset.exports import groups as code
 from corrset.exports.report import Report
 from corrset.exports.tables import csv_text
 from corrset.plots.curves import curves
+from corrset.plots.lags import lag_order
 from corrset.plots.network import heatmap
 from corrset.readers.report import describe
 from corrset.server.results import groups, network
@@ -34,7 +35,11 @@ def report(asked: Asked) -> str:
     results, style = asked.results, asked.style
     found, chance = groups.found(results), groups.chance(results)
     page = Report(results.dataset.name, code.python(results), [str(found.claim)])
-    page.figures["Members and their mean"] = curves(found, style, asked.chosen)
+    page.figures["Members and their mean"] = curves(
+        found, style, asked.chosen, aligned=asked.view.aligned
+    )
+    if found.query.max_lag:
+        page.figures["Leaders and followers"] = lag_order(found, style)
     page.figures["Best possible ρ for each k"] = frontier_figure(asked, chance)
     page.tables["Members"] = found.to_frame()
     page.notes += [*describe(found.collection), *found.collection.notes]

@@ -15,8 +15,8 @@ from ...markup import duration
 def fill_hashing(asked: Asked) -> None:
     query = asked.view.query
     if query.absolute or query.max_lag:
-        lacking = "inverse relations" if query.absolute else "lags"
-        asked.show("hashing", html.P(f"It does not count {lacking}.", className="caption"))
+        words = "It counts neither inverse relations nor lags."
+        asked.show("hashing", html.P(words, className="caption"))
         return
     hashing, found = groups.hashing(asked.results), groups.found_so_far(asked.results)
     if query.m is None:

@@ -134,8 +134,14 @@ class CorrelatedSet:
         renamed = metadata.iloc[self.members].rename(columns={c: f"{c}_metadata" for c in frame})
         return frame.join(renamed.reset_index(drop=True))
 
-    def plot(self) -> Any:
-        """A plotly figure of the members, overlaid, and their mean."""
+    def plot(self, aligned: bool = True) -> Any:
+        """A plotly figure of the members, overlaid, and their mean.
+
+        Parameters
+        ----------
+        aligned : bool, default True
+            After a search with lags, move each curve by its lag.
+        """
         from corrset.plots.curves import curves_figure
 
-        return curves_figure(self)
+        return curves_figure(self, aligned)

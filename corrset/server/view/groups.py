@@ -23,6 +23,7 @@ class GroupsState(State):
 
     query: InstanceOf[Query] = PAGE_QUERY
     group: int = field(0, reset_by=("method",), ge=0, lt=limits.GROUPS.maximum)
+    aligned: bool = True
     zoom: tuple[float | Text, ...] = field(
         (), linked=False, reset_by=("group", "prepare"), max_length=2
     )
