@@ -7,7 +7,18 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 
-from corrset.cli import changes, find, frontier, groups, inspect, precision, prepare, serve
+from corrset.cli import (
+    atlas,
+    changes,
+    find,
+    frontier,
+    groups,
+    inspect,
+    precision,
+    prepare,
+    serve,
+    similar,
+)
 from corrset.errors import CorrsetError, as_flag, spelling_options
 
 BAD_INPUT = 2
@@ -21,7 +32,7 @@ def build_parser(start_server: Callable[[argparse.Namespace], None]) -> argparse
     )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     serve.register(commands, start_server)
-    for command in (find, frontier, groups, precision, changes, inspect, prepare):
+    for command in (find, frontier, groups, similar, atlas, precision, changes, inspect, prepare):
         command.register(commands)
     return parser
 

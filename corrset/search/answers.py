@@ -13,8 +13,8 @@ from corrset.search.exact.search import ExactSearch
 from corrset.search.greedy.search import GreedySearch
 from corrset.search.ledger import Candidate, Ledger
 from corrset.search.query import Query
-from corrset.search.results import Answer, CorrelatedSet, format_correlation
-from corrset.search.similarity.levels import ONE, PROMISE, TOLERANCE, level_of
+from corrset.search.results import Answer, format_correlation
+from corrset.search.similarity.levels import ONE, PROMISE, level_of
 
 
 @dataclass(frozen=True)
@@ -102,17 +102,3 @@ def _by_majority(signs: Array) -> Array:
     """The signs turned so that most of them, or else the first, are +1."""
     upright: int = np.sign(signs.sum()) or signs[0]
     return signs * upright
-
-
-def family_of(found: CorrelatedSet, ledger: Ledger) -> Array:
-    """The members, and the allowed series that reach θ against their mean shape."""
-    others, pairs = np.flatnonzero(ledger.allowed), ledger.pairs
-    closeness = pairs.similarity.strength(pairs.matches_with(mean_shape(found), others)[0])
-    return np.union1d(found.members, others[closeness >= found.query.theta - TOLERANCE])
-
-
-def mean_shape(found: CorrelatedSet) -> Array:
-    """The mean of the aligned members, centred and of length 1."""
-    mean: Array = np.nanmean(found.shapes(), axis=0)
-    mean -= mean.mean()
-    return mean / max(float(np.linalg.norm(mean)), TOLERANCE)

@@ -1,13 +1,16 @@
 """Index: prepare a data set once, then ask it many questions."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import fields, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from corrset import limits
+from corrset.atlas.atlases import Atlases
+from corrset.atlas.results import Atlas
 from corrset.cache import Cache
 from corrset.collection import Array, Collection, Prepared
 from corrset.compute import one_blas_thread
@@ -18,13 +21,15 @@ from corrset.prepare.options import PrepareOptions
 from corrset.prepare.rows import prepare
 from corrset.progress import Progress, silent
 from corrset.readers.memory import as_collection
-from corrset.search.answers import Answering, family_of
+from corrset.search.answers import Answering
 from corrset.search.constraints import Constraints
 from corrset.search.deadline import Deadline
 from corrset.search.exact.frontier import trace_frontier
 from corrset.search.exact.search import ExactSearch
+from corrset.search.families import Families
 from corrset.search.greedy.search import GreedySearch
 from corrset.search.ledger import Ledger
+from corrset.search.names import Names
 from corrset.search.query import (
     DEFAULT_K,
     DEFAULT_K_MAX,
@@ -36,10 +41,13 @@ from corrset.search.query import (
     set_size,
     whole_number,
 )
-from corrset.search.results import Answer, Chance, CorrelatedSet, Frontier, Group, Groups
+from corrset.search.results import Answer, Chance, CorrelatedSet, Frontier, Groups
+from corrset.search.results.metadata import reasons_left_out
 from corrset.search.screening.sketch import Sketch, sketch_rows
+from corrset.search.similar import most_similar
 from corrset.search.similarity.choice import similarity_of
 from corrset.search.similarity.levels import ONE
+from corrset.where import Where
 
 
 class Index:
@@ -90,6 +98,7 @@ class Index:
                 f"{given.name}: a search needs 2 usable series, not {len(self)}.{notes}"
             )
         self._warm = Cache(limits.WARM_BYTES.maximum)
+        self._atlases = Atlases(self.collection, self._held, self._usable, self._warm)
         self._greedy = GreedySearch(self._sketch, self._warm)
 
     def __len__(self) -> int:
@@ -180,7 +189,7 @@ class Index:
         progress: Progress = silent,
         **settings: Any,
     ) -> Groups:
-        """Distinct groups. Each is the best set once the earlier ones' families are set aside.
+        """Distinct groups. Each is the best set apart from the series like the earlier ones.
 
         Parameters
         ----------
@@ -197,26 +206,115 @@ class Index:
         Returns
         -------
         Groups
-            A list of sets, each with its `family`.
+            A list of sets, each with its `family`. `families()` has a row for every series.
         """
         query = Query.asked("groups", settings, k=k, theta=theta)
         count = whole_number("count", count, 1, limits.GROUPS)
-        groups: list[Group] = []
 
         def report(_: object) -> None:
-            progress("Finding groups", len(groups), count)
+            progress("Finding groups", len(families.found), count)
 
         with self._working():
             answering = self._answering(query, Constraints.of(query))
-            while len(groups) < count and answering.ledger.count > 1:
+            families = Families(self.collection, answering.ledger)
+            while len(families.found) < count and answering.ledger.count > 1:
                 report(None)
                 found = self.restore(answering.exactly(self._search(answering), report))
                 if not len(found):
                     break
-                family = family_of(found, answering.ledger)
-                groups.append(Group(self.collection, found.answer, self._held, family))
-                answering = self._answering(query, answering.ledger.constraints.without(family))
-        return Groups(groups, self.collection, np.flatnonzero(answering.ledger.allowed))
+                rest = answering.ledger.constraints.without(families.add(found))
+                answering = self._answering(query, rest)
+        return families.groups()
+
+    @with_keywords(Query.settings_of("similar"))
+    def similar(self, id: object, count: int = 10, **settings: Any) -> pd.DataFrame:
+        """The series that correlate best with one series. The answer is exact.
+
+        Parameters
+        ----------
+        id : str
+            An id, or a name from the catalogue. It need not pass `where` itself.
+        count : int, default 10
+            How many series.
+        **settings
+
+        Returns
+        -------
+        pandas.DataFrame
+            `id`, `correlation` and the metadata, best first, indexed by position in the input.
+            With `max_lag`, `lag` is each one's delay, in the units of `CorrelatedSet.lags`.
+
+        Raises
+        ------
+        CorrsetError
+            If no series has that name, or it was left out of the search.
+
+        Examples
+        --------
+        >>> index.similar("OGLE-LMC-CEP-0068", count=5, where={"period": (1, 10)})
+        """
+        query, ids = Query.asked("similar", settings), self.collection.ids
+        count = whole_number("count", count, 1, limits.SIMILAR)
+        position = ids.get_loc(str(id)) if str(id) in ids else self._names().position_of(str(id))
+        if not self._usable[position]:
+            reason = reasons_left_out(self.collection, self._usable)[position]
+            raise CorrsetError(f"{ids[position]!r} cannot be compared. It is among: {reason}.")
+        with self._working():
+            ledger = self._ledger(query, Constraints.of(query))
+            found = most_similar(self.collection, ledger, position, count)
+        return found if query.max_lag else found.drop(columns="lag")
+
+    def lookup(self, text: str, count: int = 10) -> pd.DataFrame:
+        """The series whose id or catalogue name contains `text`, whatever its case and spaces.
+
+        Parameters
+        ----------
+        text : str
+        count : int, default 10
+            The most series to list.
+
+        Returns
+        -------
+        pandas.DataFrame
+            `id` and the `name` that matched, closest first, indexed by position in the input.
+        """
+        return self._names().matching(str(text), whole_number("count", count, 1, limits.SIMILAR))
+
+    def atlas(
+        self,
+        resolution: float = 1.0,
+        *,
+        seed: int = 0,
+        where: Where = None,
+        exclude: Iterable[object] | object = None,
+        progress: Progress = silent,
+    ) -> Atlas:
+        """A place on a map, a cluster and an oddness for every series.
+
+        Series are compared by shape, and light curves also by period and amplitude.
+
+        Parameters
+        ----------
+        resolution : float, default 1
+            Higher gives more and smaller clusters. The map and the oddness stay the same.
+        seed : int, default 0
+        where, exclude : optional
+            As for `find`. The atlas is then made of the remaining series alone.
+        progress : callable, optional
+            Called with a stage's name, the steps done and the steps in all.
+
+        Returns
+        -------
+        Atlas
+
+        Examples
+        --------
+        >>> index.atlas().to_frame()
+        >>> index.find(20, 0.9, where={"atlas.cluster": 3})
+        """
+        query = Query.of({"seed": seed, "where": where, "exclude": exclude})
+        with self._working():
+            return self._atlases.get(resolution, query.seed, Constraints.of(query), progress)
 
     @with_keywords(Query.settings_of("chance"))
     def chance(
@@ -298,6 +396,9 @@ class Index:
             yield
             self.verify()
 
+    def _names(self) -> Names:
+        return self._warm.get_or_make("names", lambda: Names(self.collection))
+
     def _answering(self, query: Query, constraints: Constraints) -> Answering:
         deadline = Deadline(query.time_limit)
         return Answering(self.collection, self._ledger(query, constraints), query, deadline)
@@ -312,7 +413,7 @@ class Index:
         similarity = similarity_of(query, self.collection)
 
         def make() -> Ledger:
-            allowed = constraints.allowed(self.collection, self._usable)
+            allowed = self._atlases.allowed(constraints)
             pins = constraints.pins(self.collection, self._usable, allowed)
             warm = (other.pairs for other in self._warm.every(Ledger))
             pairs = next((each for each in warm if each.similarity == similarity), None)

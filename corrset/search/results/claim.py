@@ -106,7 +106,7 @@ def _conditions(answer: Answer) -> tuple[str, ...]:
     stated = {
         f"with {first_names(query.include, NAMED_IDS)} pinned": query.include,
         f"without {first_names(query.exclude, NAMED_IDS)}": query.exclude,
-        f"where {' and '.join(map(str, query.where))}": query.where,
+        f"where {' and '.join(each.words for each in query.where)}": query.where,
         f"apart from the series like {groups}": earlier,
     }
     return (*(words for words, applies in stated.items() if applies), *answer.similarity.conditions)
