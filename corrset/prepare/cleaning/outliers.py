@@ -18,6 +18,8 @@ from corrset.prepare.cleaning.episodes import HANDFUL, Episode, unshared
 HANDFUL_SHARE, LARGEST_SHARE = 0.005, 1 / 8
 # In reaches. Readings beyond the nearer limit count only if they hold that share of the variance.
 FAR, NEARER, VARIANCE_SHARE = 3.0, 2.0, 1 / 3
+# The tail is fitted to this many handfuls, and followed until one series in 100 would go further.
+TAIL_HANDFULS, TAIL_CHANCE = 5, 0.01
 ALL_TIME = (-math.inf, math.inf)
 
 
@@ -71,22 +73,30 @@ def without_jumps(
 def outlying(values: Array, window: slice = slice(None), handfuls: int = 1) -> Array:
     """Which values lie far beyond the reach of all values, and of those in `window`."""
     distances = np.abs(values - np.partition(values, len(values) // 2)[len(values) // 2])
-    reach = _reach(distances, handfuls)
+    nearer, far = _limits(distances, handfuls)
     if 0 < len(inside := distances[window]) < len(distances):
-        reach = max(reach, _reach(inside, handfuls))
-    is_far = distances > FAR * reach
-    is_nearer = (distances > NEARER * reach) & ~is_far
+        nearer, far = np.maximum((nearer, far), _limits(inside, handfuls))
+    is_far = distances > far
+    is_nearer = (distances > nearer) & ~is_far
     if is_nearer.any():
-        squares = np.square(np.where(is_far, 0, distances) / reach)
+        squares = np.square(np.where(is_far, 0, distances) / far)
         if squares[is_nearer].sum() > VARIANCE_SHARE * squares.sum():
             return np.asarray(is_far | is_nearer)
     return np.asarray(is_far)
 
 
-def _reach(distances: Array, handfuls: int) -> float:
+def _limits(distances: Array, handfuls: int) -> Array:
+    """The nearer and the far limit. Neither is short of where the series' own tail would lead."""
     # A series that mostly rests, like rain, is judged by the readings in which it does not.
-    ignored = _handful(len(distances), np.count_nonzero(distances), handfuls)
-    return float(np.partition(distances, -1 - ignored)[-1 - ignored])
+    active = int(np.count_nonzero(distances))
+    ignored = _handful(len(distances), active, handfuls)
+    tail = np.sort(distances)[::-1][ignored : min(TAIL_HANDFULS * ignored, active) + 1]
+    if len(tail) < 2:
+        return np.full(2, 0.0 if ignored else np.inf)
+    # In an exponential tail, each gap between neighbours times its rank estimates the scale.
+    scale = np.mean(-np.diff(tail) * (ignored + np.arange(1, len(tail))))
+    expected = tail[0] + scale * np.log((ignored + 1) / TAIL_CHANCE)
+    return np.maximum(np.array([NEARER, FAR]) * tail[0], expected)
 
 
 @kernel
