@@ -7,9 +7,11 @@ import pandas as pd
 
 from corrset.collection import Array, Collection, Prepared
 from corrset.plots.curves import row_axis
+from corrset.plots.set_aside import marks_on_readings
 from corrset.plots.spec import Spec, label, spec
 from corrset.plots.theme import PLAIN, SERIES_COLOURS, Style, translucent
 from corrset.plots.thinning import thinned
+from corrset.prepare.cleaning.outliers import ALL_TIME
 from corrset.prepare.stars.folding import star_points
 from corrset.readers.clock import format_times
 
@@ -42,6 +44,8 @@ def stacked(
         traces.append(
             {"x": x, "y": y, "yaxis": f"y{axis}", "mode": mode, "hoverinfo": "x+y", **look}
         )
+        marks = marks_on_readings(collection, position, between or ALL_TIME, style)
+        traces += [mark | {"yaxis": f"y{axis}"} for mark in marks]
         top = 1 - place * height - min(0.07, height / 4)
         domain = [max(1 - (place + 1) * height, 0) + 0.01, top]
         axes[f"yaxis{axis}"] = {

@@ -21,6 +21,7 @@ from ..parts import (
 )
 from ..tab import Tab, file_row, picture_row, report_rows
 from . import lags
+from .comparison import comparison_chips
 from .detail import detail_card
 from .heatmap import heatmap_card
 
@@ -111,6 +112,7 @@ def _headline() -> html.Div:
         "headline",
         panel("answer", "chips", html.Span(id="next-steps", className="chips")),
         html.Span(id="constraints", className="chips"),
+        *comparison_chips(),
         panel("chance", "chance", html.Span(id="chance"), status("chance")),
     )
 

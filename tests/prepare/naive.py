@@ -65,3 +65,21 @@ def notes(collection):
 
 def correlation(collection, first=0, second=1):
     return np.corrcoef(collection.rows[first], collection.rows[second])[0, 1]
+
+
+def held(times, values, grid, width):
+    """For whole times and even widths, so that a cell's mean is that of its whole steps."""
+
+    def in_force(time):
+        return values[times <= time][-1]
+
+    row = []
+    for time in grid:
+        cell = np.arange(max(time - width / 2, times[0]), time + width / 2)
+        if not times[0] <= time <= times[-1] + np.diff(times).max():
+            row.append(np.nan)
+        elif np.isin(times, cell).sum() > 1:
+            row.append(np.mean([in_force(each) for each in cell]))
+        else:
+            row.append(in_force(time))
+    return np.array(row)

@@ -6,7 +6,8 @@ import pytest
 from scipy import fft
 
 import corrset
-from corrset.search.chance import surrogates
+from corrset.demo.stars import simulated_photometry
+from corrset.search.chance import level, surrogates
 from tests.search.samples import noise
 
 
@@ -52,3 +53,49 @@ def test_null_data_is_rarely_called_beyond_chance():
         return (steps, steps.cumsum(axis=1), smooth, drifting, np.exp(2 * steps))[seed % 5]
 
     assert sum(corrset.Index(null(s)).chance(6, seed=s).beyond_chance for s in range(100)) <= 10
+
+
+def dated(rows, step):
+    return pd.DataFrame(rows.T, pd.date_range("2024-01-01", periods=rows.shape[1], freq=step))
+
+
+@pytest.mark.parametrize(
+    ("step", "length", "points", "name"),
+    [("h", 96, 24, "day"), ("D", 140, 7, "week"), ("W", 209, 365.25 / 7, "year")],
+)
+def test_the_calendar_alone_is_not_beyond_chance(step, length, points, name):
+    cycle = 2 * np.sin(2 * np.pi * np.arange(length) / points)
+
+    def verdict(rows):
+        index = corrset.Index(dated(rows + cycle, step))
+        return index.chance(index.find(3, -1))
+
+    assert sum(verdict(noise(seed, 12, length)).beyond_chance for seed in range(10)) <= 1
+    related = noise(0, 12, length)
+    related[:3] = related[0] + 0.3 * noise(1, 3, length)
+    assert verdict(related).beyond_chance
+    assert f"with the same average {name}" in verdict(related).summary
+
+
+def test_a_longer_search_of_noise_does_not_beat_its_surrogates(monkeypatch):
+    search = level._best_of
+
+    def cut_short(*arguments):
+        return level.Reached(search(*arguments).correlation - 0.2, proven=False)
+
+    monkeypatch.setattr(level, "_best_of", cut_short)
+    rows = noise(0, 100, 200)
+    verdict = corrset.Index(rows).chance(6)
+    assert verdict.observed > verdict.bound
+    assert not verdict.beyond_chance
+    rows[:6] += noise(1, 1, 200)
+    assert corrset.Index(rows).chance(6).beyond_chance
+
+
+def test_aligned_curves_get_no_verdict():
+    photometry, _ = simulated_photometry(count=12)
+    verdict = corrset.Index(photometry).chance(3)
+    assert verdict.beyond_chance is None
+    assert "aligned" in verdict.summary
+    assert verdict.to_dict()["level"] is None
+    assert verdict.plot().data

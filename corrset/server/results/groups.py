@@ -96,7 +96,8 @@ def group_query(view: View) -> Query:
 def chance(results: Results) -> Chance | None:
     """How the set on show compares with chance; None if it is empty or the data too large."""
     index, shown = results.index(), found(results)
-    if not len(shown) or len(index) * index.collection.rows.shape[1] > limits.CHANCE_VALUES.maximum:
+    is_large = len(index) * index.collection.rows.shape[1] > limits.CHANCE_VALUES.maximum
+    if not len(shown) or (is_large and not index.collection.is_aligned):
         return None
 
     def test(index: Index, size: int, query: Query, progress: Job) -> Chance:

@@ -1,0 +1,62 @@
+"""Time ranges, the offers to remove what drives most series, and readings that were set aside."""
+
+import numpy as np
+import pandas as pd
+
+import corrset
+
+
+def simulated_servers():
+    """All follow the day. Three share their noise, and three others a burst on 11 March."""
+    random, times = np.random.default_rng(0), pd.date_range("2024-03-01", periods=480, freq="h")
+    rows = random.normal(size=(12, 480))
+    rows[:3] += 2 * random.normal(size=480)
+    rows[3:6, 245:260] += random.uniform(5, 25, 15)
+    rows += 8 * np.sin(2 * np.pi * np.arange(480) / 24)
+    rows[0, 100] = 900
+    return pd.DataFrame(rows.T, times.rename("time"), [f"s{n}" for n in range(12)])
+
+
+def opened(visit, table, path):
+    table.to_csv(path)
+    return visit().choose_files(path).settle("View.facts.dataset.series === 12")
+
+
+def test_removing_the_day_and_keeping_a_spike(visit, tmp_path):
+    page = opened(visit, simulated_servers(), tmp_path / "servers.csv")
+    assert page.click("Remove the daily cycle").text("#prepared").endswith("average day")
+    page.click("Daily cycle removed ×").click("Remove the daily cycle")
+    page.page.evaluate("View.change({include: ['s0']})")
+    assert page.settle().drawn == ["s0", "s1", "s2"]
+    assert ["s0: 900 set aside (spike)"] in page.traces("curves", "trace.hovertext")
+    page.click("Readings set aside: 1 · keep them")
+    assert "s1" not in page.drawn
+    assert "Outliers kept" in page.text("#comparing")
+
+
+def test_removing_the_common_movement(visit, tmp_path):
+    table = simulated_servers().set_axis(pd.date_range("2020-01-01", periods=480, name="time"))
+    page = opened(visit, table, tmp_path / "daily.csv").click("Remove the common movement")
+    assert "less their common mode" in page.text("#prepared")
+
+
+def test_searching_the_range_that_is_selected_on_the_curves(visit, tmp_path):
+    table = simulated_servers()
+    page = opened(visit, table, tmp_path / "servers.csv")
+    assert not page.page.get_by_role("button", name="Search this time range").is_visible()
+    box = page.page.locator("#curves .nsewdrag").bounding_box()
+    mouse, middle = page.page.mouse, box["y"] + box["height"] / 2
+    mouse.move(box["x"] + 0.48 * box["width"], middle)
+    mouse.down()
+    mouse.move(box["x"] + 0.57 * box["width"], middle, steps=5)
+    mouse.up()
+    page.settle("View.now.zoom.length").click("Search this time range")
+    between = page.page.evaluate("View.now.prepare.between")
+    assert between.startswith("2024-03-10")
+    assert page.drawn == corrset.Index(table, between=between).find(3, 0.5).ids
+    assert page.drawn == ["s3", "s4", "s5"]
+
+    page.page.reload()
+    assert page.settle().drawn == ["s3", "s4", "s5"]
+    page.page.locator("#comparing button").click()
+    assert page.settle("!View.now.prepare.between").text("#prepared").endswith("480 shared times")
