@@ -10,6 +10,7 @@ import pandas as pd
 
 from corrset import limits
 from corrset.atlas.atlases import Atlases
+from corrset.atlas.columns import is_chosen_by_shape
 from corrset.atlas.results import Atlas
 from corrset.cache import Cache
 from corrset.collection import Array, Collection, Prepared
@@ -43,6 +44,7 @@ from corrset.search.query import (
 )
 from corrset.search.results import Answer, Chance, CorrelatedSet, Frontier, Groups
 from corrset.search.results.metadata import reasons_left_out
+from corrset.search.results.chance import ALIGNED, CHOSEN_BY_SHAPE
 from corrset.search.screening.sketch import Sketch, sketch_rows
 from corrset.search.similar import most_similar
 from corrset.search.similarity.choice import similarity_of
@@ -334,7 +336,7 @@ class Index:
         Returns
         -------
         Chance
-            Its `beyond_chance` is None for folded or aligned curves, for which no test is fair.
+            Its `beyond_chance` is None for aligned curves, and for series chosen on the atlas.
         """
         from corrset.search.chance.level import chance_level
 
@@ -354,7 +356,9 @@ class Index:
                 self._search(answering).impatient().attempt(query.k, -ONE)
                 observed = ledger.best(query.k, -ONE).level / ONE
             if self.collection.is_aligned:
-                return Chance(query.k, observed)
+                return Chance(query.k, observed, why_untested=ALIGNED)
+            if is_chosen_by_shape(query.where):
+                return Chance(query.k, observed, why_untested=CHOSEN_BY_SHAPE)
             values = ledger.count * self._sketch.rows.shape[1]
             limits.CHANCE_VALUES.check(values, self.collection.name)
             return chance_level(self.collection, ledger, query, observed, progress)

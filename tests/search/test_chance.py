@@ -96,6 +96,12 @@ def test_aligned_curves_get_no_verdict():
     photometry, _ = simulated_photometry(count=12)
     verdict = corrset.Index(photometry).chance(3)
     assert verdict.beyond_chance is None
-    assert "aligned" in verdict.summary
+    assert "aligning" in verdict.summary
     assert verdict.to_dict()["level"] is None
     assert verdict.plot().data
+
+
+def test_series_chosen_on_the_atlas_get_no_verdict():
+    index = corrset.Index(noise(0, 60, 30))
+    cluster = index.atlas().to_frame()["cluster"].mode()[0]
+    assert index.chance(3, where={"atlas.cluster": int(cluster)}).beyond_chance is None

@@ -8,8 +8,6 @@ from corrset.server.results import groups
 from ...asked import Asked
 from ...declaring import panel
 
-ALIGNED = "No verdict on chance: aligning makes unrelated curves alike too"
-
 
 @panel("chance", "groups", after="answer")
 def fill_chance(asked: Asked) -> None:
@@ -18,7 +16,7 @@ def fill_chance(asked: Asked) -> None:
         asked.show("chance", "Too much data to test against chance." if len(found) else None)
         return
     if chance.beyond_chance is None:
-        asked.show("chance", html.Span(ALIGNED, title=chance.summary))
+        asked.show("chance", chance.summary)
         return
     tone, word = ("good", "Beyond") if chance.beyond_chance else ("caution", "Within")
     reach = f": {chance.k:,} unrelated series reach up to {format_correlation(chance.level)}"

@@ -8,10 +8,9 @@ import pandas as pd
 
 from corrset.search.results.claim import format_correlation
 
-NO_VERDICT = (
-    "No verdict on chance: these curves were smoothed and aligned, which makes unrelated ones "
-    "alike too"
-)
+# Why there is no verdict. Surrogates would lack the likeness that was put in, and score too low.
+ALIGNED = "aligning makes unrelated curves alike too"
+CHOSEN_BY_SHAPE = "the filter chose these series for being alike"
 
 
 @dataclass(frozen=True)
@@ -23,7 +22,7 @@ class Chance:
     observed : float
         The weakest correlation in the set that is judged.
     surrogates : tuple of float
-        The same for the best set of each surrogate data set. Aligned curves have none.
+        The same for the best set of each surrogate data set.
     preserved : str
         What the surrogates keep of the data.
     searched : int
@@ -34,6 +33,8 @@ class Chance:
         The value that one more surrogate would pass about once in 100.
     with_equal_effort : float
         What the surrogates' short search reaches on the data, or 1 if theirs were all proven.
+    why_untested : str
+        Why there are no surrogates and no verdict, if that is so.
     """
 
     k: int
@@ -44,6 +45,7 @@ class Chance:
     cycles: tuple[str, ...] = field(default=(), repr=False)
     bound: float = field(default=math.nan, repr=False)
     with_equal_effort: float = field(default=1.0, repr=False)
+    why_untested: str = field(default="", repr=False)
 
     def __repr__(self) -> str:
         return f"<Chance: {self.summary}>"
@@ -52,13 +54,13 @@ class Chance:
     def level(self) -> float:
         """The correlation to beat: `bound`, plus whatever a longer search gained on the data.
 
-        It is NaN for aligned curves.
+        It is NaN if there is no verdict.
         """
         return min(self.bound + max(self.observed - self.with_equal_effort, 0), 1.0)
 
     @property
     def beyond_chance(self) -> bool | None:
-        """Whether unrelated series would rarely reach `observed`; None for aligned curves."""
+        """Whether unrelated series would rarely reach `observed`; None if no test is fair."""
         return self.observed > self.level if self.surrogates else None
 
     @property
@@ -70,7 +72,7 @@ class Chance:
     @property
     def summary(self) -> str:
         if self.beyond_chance is None:
-            return NO_VERDICT
+            return f"No verdict on chance: {self.why_untested}"
         return (
             f"{'Beyond' if self.beyond_chance else 'Within'} chance: these {self.k:,} reach "
             f"{format_correlation(self.observed)}, and {self.null_model} "
