@@ -43,8 +43,8 @@ from corrset.search.query import (
     whole_number,
 )
 from corrset.search.results import Answer, Chance, CorrelatedSet, Frontier, Groups
-from corrset.search.results.metadata import reasons_left_out
 from corrset.search.results.chance import ALIGNED, CHOSEN_BY_SHAPE
+from corrset.search.results.metadata import reasons_left_out
 from corrset.search.screening.sketch import Sketch, sketch_rows
 from corrset.search.similar import most_similar
 from corrset.search.similarity.choice import similarity_of
