@@ -1,14 +1,16 @@
-"""`corrset changes`: the sensors and links whose relations changed."""
+"""`corrset changes`: what changed in the sensors and their links, and when."""
 
 import argparse
 from typing import TYPE_CHECKING, Any
 
 from corrset.cli import arguments as shared
 from corrset.cli.output import print_json, print_notes, progress_bar
-from corrset.errors import CorrsetError
+from corrset.errors import CorrsetError, option
 from corrset.sde.options import ModelOptions
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from corrset.sde.compare.results import Changes, ChangeTimeline
 
 ROWS_SHOWN = 10
@@ -16,14 +18,14 @@ _three_digits = "{:.3g}".format
 
 
 def register(commands: shared.Commands) -> None:
-    parser = commands.add_parser("changes", help="find the sensors whose relations changed")
+    parser = commands.add_parser("changes", help="find what changed in the sensors, and when")
     parser.add_argument("--split", metavar="TIME", help="compare before this time with after it")
     parser.add_argument("--start", metavar="TIME", help="ignore earlier readings")
     parser.add_argument("--end", metavar="TIME", help="ignore later readings")
     parser.add_argument(
         "--timeline",
         action="store_true",
-        help="compare sliding windows with the period before --split (default: the first quarter)",
+        help="compare sliding windows with the time before --split (default: the first quarter)",
     )
     parser.add_argument("--window", metavar="LENGTH", help="a window's length, such as 12h or 500")
     parser.add_argument("--step", metavar="LENGTH", help="the distance between windows")
@@ -36,7 +38,10 @@ def register(commands: shared.Commands) -> None:
 def run(arguments: argparse.Namespace) -> None:
     sliding = arguments.timeline or arguments.window or arguments.step
     if not sliding and arguments.split is None:
-        raise CorrsetError("Give the time of the change with --split, or ask for a --timeline.")
+        raise CorrsetError(
+            f"Give the time at which normal operation ends with {option('split')}, "
+            f"or ask for a {option('timeline')}."
+        )
 
     from corrset.sde.changes import change_timeline, find_changes
 
@@ -57,17 +62,26 @@ def run(arguments: argparse.Namespace) -> None:
             details, text = _describe_changes(result)
     print_notes([*sensors.notes, *result.notes])
     if not arguments.json:
-        print(f"{result.summary}\nThreshold: {_three_digits(result.threshold)}\n\n{text}")
+        print(result.summary, *result.findings["description"], sep="\n  ")
+        print(f"\nA score above {result.threshold:g} is an alarm.\n{text}")
         return
     print_json(
         details
         | {
+            "findings": _records(result.findings),
             "threshold": result.threshold,
             "alarm": result.alarm,
             "notes": [str(note) for note in result.notes],
             "settings": shared.input_settings(arguments) | dict(result.settings),
         }
     )
+
+
+def _records(findings: "pd.DataFrame") -> list[dict[Any, Any]]:
+    """Dates become text, as in the settings, and a change that has not ended gets null."""
+    dates = findings.select_dtypes("datetime")
+    as_text = {name: dates[name].map(str).where(dates[name].notna()) for name in dates}
+    return list(findings.assign(**as_text).to_dict("records"))
 
 
 def _describe_changes(changes: "Changes") -> tuple[dict[str, Any], str]:

@@ -1,4 +1,4 @@
-"""A simulated plant: sensors read at their own times, a known network, and a fault to find."""
+"""A simulated plant: sensors read at their own times, a known network, and two faults to find."""
 
 import numpy as np
 import pandas as pd
@@ -6,9 +6,16 @@ import pandas as pd
 from corrset.collection import Array, Collection, Readings
 
 START_TIME = "2024-03-04 00:00"
-FAULT_TIME = "2024-03-08 00:00"
 END_TIME = "2024-03-12 00:00"
+# The first fault: this link breaks.
+FAULT_TIME = "2024-03-09 06:00"
 FAULT_LINK = ("coolant valve", "coolant flow")
+# The second fault: this sensor's level shifts, by so much in its own unit.
+SHIFT_TIME = "2024-03-10 15:00"
+SHIFTED_SENSOR = "feed flow"
+SHIFT = -6.0
+# The seconds by which a sensor lags behind the rest of the plant.
+DELAYS: dict[str, float] = {}
 
 REVERSION_SECONDS = 3 * 3600
 NOISE_SHARE = 0.1
@@ -30,7 +37,7 @@ SENSORS = {
     "product flow": ("m³/h", 40.5, 0.9, 120),
     "product purity": ("%", 97.2, 0.2, 420),
     "agitator current": ("A", 36.0, 0.7, 180),
-    "hall humidity": ("%", 45.0, 2.0, 600),
+    "hall humidity": ("%", 45.0, 2.0, 540),
 }
 
 # Partial correlations.
@@ -53,7 +60,7 @@ LINKS = {
 
 
 def plant_network(*, faulty: bool = False) -> pd.DataFrame:
-    """The true partial correlations, before the fault or after it."""
+    """The true partial correlations, without the delays, before FAULT_TIME or after it."""
     network = pd.DataFrame(np.eye(len(SENSORS)), list(SENSORS), list(SENSORS))
     for link, strength in LINKS.items():
         if not (faulty and link == FAULT_LINK):
@@ -62,19 +69,23 @@ def plant_network(*, faulty: bool = False) -> pd.DataFrame:
 
 
 def simulated_plant(seed: int = 0) -> Collection:
-    """Eight days of 16 sensors. At FAULT_TIME the coolant flow stops following its valve."""
+    """Eight days of 16 sensors. At FAULT_TIME the coolant flow stops following its valve, and at
+    SHIFT_TIME the feed flow falls."""
     rng = np.random.default_rng(seed)
-    start, fault, end = (pd.Timestamp(t).timestamp() for t in (START_TIME, FAULT_TIME, END_TIME))
+    moments = START_TIME, FAULT_TIME, SHIFT_TIME, END_TIME
+    start, fault, shift, end = (pd.Timestamp(moment).timestamp() for moment in moments)
     units, levels, swings, gaps = map(np.array, zip(*SENSORS.values(), strict=True))
     own_times = [np.unique(rng.integers(start, end, int((end - start) / gap))) for gap in gaps]
     counts = [len(times) for times in own_times]
     times = np.concatenate(own_times).astype(np.float64)
     sensor = np.repeat(np.arange(len(SENSORS)), counts)
 
-    instants, instant = np.unique(times, return_inverse=True)
+    delays = np.array([DELAYS.get(name, 0.0) for name in SENSORS])
+    instants, instant = np.unique(times - delays[sensor], return_inverse=True)
     states = _states((instants - start) / REVERSION_SECONDS, instants >= fault, rng)
     noise = rng.normal(0, np.sqrt(NOISE_SHARE * 2 * gaps / REVERSION_SECONDS)[sensor])
     values = levels[sensor] + swings[sensor] * (states[instant, sensor] + noise)
+    values[(sensor == list(SENSORS).index(SHIFTED_SENSOR)) & (times >= shift)] += SHIFT
     return Collection(
         ids=pd.Index(list(SENSORS)),
         readings=Readings(np.cumsum([0, *counts]), times, values.round(4)),
@@ -82,7 +93,8 @@ def simulated_plant(seed: int = 0) -> Collection:
         name="Simulated plant",
         understood=(
             f"{len(SENSORS)} simulated sensors, each read at its own times. At {FAULT_TIME} "
-            f"the link between {' and '.join(FAULT_LINK)} is removed."
+            f"the link between {' and '.join(FAULT_LINK)} is removed, and at {SHIFT_TIME} the "
+            f"{SHIFTED_SENSOR} falls."
         ),
         time_kind="datetime",
     )

@@ -1,29 +1,38 @@
-"""Find the sensors, and the links, whose relations changed."""
+"""Find what changed in sensors and in their links, and when."""
 
-import math
-from collections import defaultdict
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from corrset.collection import Collection, TimeRange
 from corrset.compute import one_blas_thread
-from corrset.errors import CorrsetError
-from corrset.limits import TIMELINE_WINDOWS
-from corrset.notes import Note
+from corrset.errors import CorrsetError, option
 from corrset.progress import Progress, silent
 from corrset.readers.clock import format_times
 from corrset.readers.memory import as_collection
-from corrset.sde.compare.monitor import Monitor, Span, labelled
+from corrset.sde.compare.findings import findings_table
+from corrset.sde.compare.monitor import Monitor, Span, Verdict, labelled
 from corrset.sde.compare.results import Changes, ChangeTimeline
+from corrset.sde.compare.windows import (
+    joined_findings,
+    parse_length,
+    sliding_windows,
+    window_labels,
+    window_notes,
+)
 from corrset.sde.options import ModelOptions
-from corrset.sde.sensors.screening import TooLittleDataError
-from corrset.sde.sensors.series import range_setting, range_with_readings, sensors_of, span_of
+from corrset.sde.sensors.series import (
+    Sensor,
+    range_setting,
+    range_with_readings,
+    sensors_of,
+    span_of,
+)
 
+# What the test of links aims at, for a comparison or for a whole timeline.
 FALSE_ALARM_RATE = 0.01
-DEFAULT_BASELINE_SHARE = 1 / 4
+DEFAULT_REFERENCE_SHARE = 1 / 4
 DEFAULT_WINDOW_SHARE = 1 / 8
 
 
@@ -36,26 +45,63 @@ def find_changes(
     progress: Progress = silent,
     **model_options: bool,
 ) -> Changes:
-    """Rank the sensors and links whose relations differ between two periods.
+    """Find the sensors and links that differ between two time ranges, and say how and since when.
 
-    A period is (start, end): it holds its start but not its end, and None leaves an end open.
-    The alarm's threshold is calibrated on `before`, which should be normal operation.
-    `data` and `model_options` are those of `estimate_precision`.
+    A change is one of level or of spread, a burst, a flat sensor that wakes, a sensor that freezes
+    or stops reporting, or a link that breaks, appears or changes.
+
+    Parameters
+    ----------
+    data : Collection, DataFrame or 2-D array
+        Sensors, each read at its own times. An array has one sensor a row.
+    before : (start, end)
+        The reference, which should be normal operation, with 40 readings a sensor or more. A time
+        range holds its start but not its end, and None leaves an end open.
+    after : (start, end)
+        The time range to judge. It may be as short as one reading.
+    progress : callable, optional
+        Called with a stage's name, the steps done and their total.
+    **model_options
+        The options of the sensor model, as for `estimate_precision`.
+
+    Returns
+    -------
+    Changes
+        Its `findings` list the changes, and its `scores` rank the sensors.
+
+    Raises
+    ------
+    CorrsetError
+        If the time ranges overlap or are empty, or the reference is too short.
+
+    Examples
+    --------
+    >>> changes = find_changes(plant, before=(None, "2024-03-08"), after=("2024-03-08", None))
+    >>> print(*changes.findings["description"], sep="\\n")
     """
     options, collection = ModelOptions(**model_options), as_collection(data)
     sensors, notes = sensors_of(collection, options)
     first = range_with_readings(collection, sensors, before, "before")
     second = range_with_readings(collection, sensors, after, "after")
     if max(first[0], second[0]) < min(first[1], second[1]):
-        raise CorrsetError("The periods before and after overlap. End one where the other starts.")
+        raise CorrsetError(
+            f"{option('before')} and {option('after')} overlap. End one where the other starts."
+        )
     monitor = Monitor(collection, sensors, first, [second], options, progress)
-    changes = monitor.compare(second, FALSE_ALARM_RATE)
-    periods = {
-        "before": range_setting(collection, first),
-        "after": range_setting(collection, second),
-    }
-    notes += [*monitor.notes(), *labelled("Second period", changes.notes)]
-    return replace(changes, notes=tuple(notes), settings=periods | asdict(options))
+    verdict = monitor.compare(second, FALSE_ALARM_RATE)
+    if verdict.scores.empty:
+        raise CorrsetError(f"{collection.name}: no sensor has enough readings in both time ranges.")
+    ranges = {"before": first, "after": second}
+    return Changes(
+        findings=findings_table(verdict.findings, collection),
+        scores=verdict.scores,
+        links=verdict.links,
+        before=_first_and_last(collection, sensors, first),
+        after=_first_and_last(collection, sensors, second),
+        converged=verdict.converged,
+        notes=(*notes, *monitor.notes(), *labelled("Second time range", verdict.notes)),
+        settings=_range_settings(collection, ranges) | asdict(options),
+    )
 
 
 @one_blas_thread()
@@ -69,100 +115,81 @@ def change_timeline(
     progress: Progress = silent,
     **model_options: bool,
 ) -> ChangeTimeline:
-    """Score sliding windows, across the period `between`, against the period `before`.
+    """Compare sliding windows with a reference, to find when changes came and went.
 
-    By default `before` is the first quarter of the time, a `window` is an eighth of it, and the
-    `step` is half a window. Lengths are numbers on the data's clock or, for dates, such as "12h".
+    Parameters
+    ----------
+    data : Collection, DataFrame or 2-D array
+        Sensors, each read at its own times. An array has one sensor a row.
+    before : (start, end), optional
+        The reference, which should be normal operation. By default, the first quarter of the time.
+    between : (start, end), optional
+        The time range that the windows cover. By default, all the data.
+    window, step : number or str, optional
+        A window's length and the distance between windows, in the data's own unit of time or, for
+        dates, as text such as "12h". By default, an eighth of the time and half a window.
+    progress : callable, optional
+        Called with a stage's name, the steps done and their total.
+    **model_options
+        The options of the sensor model, as for `estimate_precision`.
+
+    Returns
+    -------
+    ChangeTimeline
+        Its `findings` list the changes, and its `scores` have a row a window.
+
+    Raises
+    ------
+    CorrsetError
+        If the reference is too short, or a length is not a length of time.
+    LimitError
+        If there would be too many windows.
+
+    Examples
+    --------
+    >>> change_timeline(plant, window="1D", step="12h").findings[["began", "sensor", "kind"]]
     """
     options, collection = ModelOptions(**model_options), as_collection(data)
     sensors, notes = sensors_of(collection, options)
     shown = range_with_readings(collection, sensors, between, "between")
     start, end = span_of([sensor.during(*shown) for sensor in sensors])
-    first = (start, start + DEFAULT_BASELINE_SHARE * (end - start))
+    first = (start, start + DEFAULT_REFERENCE_SHARE * (end - start))
     if before is not None:
         first = range_with_readings(collection, sensors, before, "before")
-    length = _length(collection, window, "window", DEFAULT_WINDOW_SHARE * (end - start))
-    stride = _length(collection, step, "step", length / 2)
-    windows = _windows(start, end, length, stride)
+    length = parse_length(collection, window, "window", DEFAULT_WINDOW_SHARE * (end - start))
+    stride = parse_length(collection, step, "step", length / 2)
+    windows = sliding_windows(start, end, length, stride)
 
     def report(stage: str, done: int, total: int) -> None:
-        progress("Comparing windows", len(results) + len(failures), len(windows))
+        progress("Comparing windows", len(verdicts), len(windows))
 
-    results: dict[int, Changes] = {}
-    failures: list[TooLittleDataError] = []
+    verdicts: list[Verdict] = []
     monitor = Monitor(collection, sensors, first, windows, options, report)
-    for index, period in enumerate(windows):
-        try:
-            results[index] = monitor.compare(period, FALSE_ALARM_RATE / len(windows))
-        except TooLittleDataError as error:
-            failures.append(error)
-    if not results:
-        raise CorrsetError(f"No window can be compared; try longer ones. {failures[0]}")
+    for span in windows:
+        report("", 0, 0)
+        verdicts.append(monitor.compare(span, FALSE_ALARM_RATE / len(windows)))
 
-    threshold = float(np.median([changes.threshold for changes in results.values()]))
-    rescaled = {index: c.scores * threshold / c.threshold for index, c in results.items()}
-    scores = pd.DataFrame(rescaled).T.reindex(range(len(windows)))
+    scores = pd.DataFrame([verdict.scores.to_dict() for verdict in verdicts], dtype=float)
     scores = scores[[sensor.name for sensor in sensors if sensor.name in scores]]
-    starts, ends = (_labels(collection, times, stride) for times in zip(*windows, strict=True))
-    periods = {
-        "before": range_setting(collection, first),
-        "between": range_setting(collection, shown),
-    }
+    if scores.empty:
+        raise CorrsetError(f"{collection.name}: no sensor has enough readings in both time ranges.")
+    starts, ends = (window_labels(collection, t, stride) for t in zip(*windows, strict=True))
+    settings = _range_settings(collection, {"before": first, "between": shown})
     return ChangeTimeline(
-        scores=scores.set_axis(ends.rename("end")),
+        findings=findings_table(joined_findings(verdicts), collection),
+        scores=scores.set_axis(ends.rename("end")).rename_axis(columns="sensor"),
         starts=starts.rename("start"),
-        threshold=threshold,
-        before=next(iter(results.values())).before,
-        notes=(*notes, *monitor.notes(), *_window_notes(list(results.values()), len(windows))),
-        settings=periods | {"window": length, "step": stride} | asdict(options),
+        before=_first_and_last(collection, sensors, first),
+        notes=(*notes, *monitor.notes(), *window_notes(verdicts)),
+        settings=settings | {"window": length, "step": stride} | asdict(options),
     )
 
 
-def _length(collection: Collection, value: Any, name: str, default: float) -> float:
-    if value is None:
-        return default
-    try:
-        length = float(value)
-    except (TypeError, ValueError):
-        length = math.nan
-        if collection.time_kind == "datetime":
-            length = pd.to_timedelta(value, errors="coerce").total_seconds()
-    if not 0 < length < math.inf:
-        example = "12h or 30min" if collection.time_kind == "datetime" else "500"
-        raise CorrsetError(f"{name} must be a length of time, such as {example}, not {value!r}.")
-    return length
+def _first_and_last(collection: Collection, sensors: list[Sensor], span: Span) -> tuple[Any, Any]:
+    times = span_of([sensor.during(*span) for sensor in sensors])
+    first, last = pd.Index(format_times(collection, times)).tolist()
+    return first, last
 
 
-def _windows(start: float, end: float, length: float, stride: float) -> list[Span]:
-    """Counted back from the end, so that the newest readings are always in one.
-
-    The first may begin a little before the data, as when eight days lack their first minute.
-    """
-    if not 0 < length <= end - start:
-        raise CorrsetError("The window is longer than the data. Give a shorter one.")
-    count = (end - start - length) / stride + 1
-    TIMELINE_WINDOWS.check(count, "This step")
-    ends = np.nextafter(end, np.inf) - stride * np.arange(int(count + 0.05))[::-1]
-    return [(float(time - length), float(time)) for time in ends]
-
-
-def _labels(collection: Collection, times: tuple[float, ...], stride: float) -> pd.Index:
-    """Times without the digits that the distance between windows makes meaningless."""
-    if collection.time_kind == "datetime" and stride >= 1800:
-        return pd.Index(format_times(collection, 60 * np.round(np.divide(times, 60))))
-    digits = max(0, 2 - math.floor(math.log10(stride)))
-    return pd.Index(format_times(collection, np.round(times, digits)))
-
-
-def _window_notes(results: list[Changes], windows: int) -> list[Note]:
-    """The windows' notes, each kind told once."""
-    kinds = defaultdict(list)
-    for note in (note for changes in results for note in changes.notes):
-        kinds[note.kind].append(note)
-    notes = [Note("windows had too little data to be scored", windows - len(results))]
-    for text, same in kinds.items():
-        ids = tuple(dict.fromkeys(name for note in same for name in note.ids))
-        most = max(note.count or 0 for note in same)
-        counted = f"Up to {most:,} {text}" if most else text
-        notes.append(Note(f"In {len(same):,} of {windows:,} windows. {counted}", ids=ids))
-    return [note for note in notes if note.count != 0]
+def _range_settings(collection: Collection, ranges: dict[str, Span]) -> dict[str, Any]:
+    return {name: range_setting(collection, span) for name, span in ranges.items()}

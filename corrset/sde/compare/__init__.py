@@ -1,1 +1,1 @@
-"""How later periods differ from a first one."""
+"""How later time ranges differ from a reference."""

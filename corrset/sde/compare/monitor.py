@@ -1,40 +1,42 @@
-"""Compare periods of a collection with a first one, whichever sensors each period has."""
+"""Compare time ranges of a collection with a reference, for every kind of change."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from corrset.collection import Collection
+from corrset.collection import Array, Collection
+from corrset.errors import CorrsetError
 from corrset.notes import Note
 from corrset.progress import Progress
-from corrset.readers.clock import format_times
-from corrset.sde.compare.baseline import Baseline
-from corrset.sde.compare.results import Changes
-from corrset.sde.fit.fitting import NOT_CONVERGED
-from corrset.sde.fit.objective import prior_weight
+from corrset.sde.compare.alone import lapses
+from corrset.sde.compare.alone.watch import LEAST_REFERENCE, SensorWatch
+from corrset.sde.compare.course import DailyCourse
+from corrset.sde.compare.findings import Finding, Kind
+from corrset.sde.compare.links.watch import LinkCheck, LinkWatch
 from corrset.sde.options import ModelOptions
-from corrset.sde.sensors import cleaning, redundancy
-from corrset.sde.sensors.screening import (
-    SHORT,
-    Screened,
-    fault_of,
-    require_two,
-    screen,
-    set_aside_notes,
-)
-from corrset.sde.sensors.series import Sensor, span_of
+from corrset.sde.sensors import redundancy
+from corrset.sde.sensors.screening import fault_of, set_aside_notes
+from corrset.sde.sensors.series import Sensor
 
+# A time range on the readings' own clock.
 Span = tuple[float, float]
 
-# A frozen sensor's divergence is infinite. It is given this many thresholds, or the top score.
-FROZEN_THRESHOLDS = 10
+
+@dataclass(frozen=True, eq=False)
+class Verdict:
+    """What one time range shows. Scores and findings are sorted, the strongest first."""
+
+    scores: pd.Series
+    findings: list[Finding]
+    links: pd.DataFrame
+    converged: bool
+    notes: list[Note]
 
 
 class Monitor:
-    """`later` are the periods that will be compared with `before`."""
+    """`later` are the time ranges that will be compared with the reference `before`."""
 
     def __init__(
         self,
@@ -45,83 +47,96 @@ class Monitor:
         options: ModelOptions,
         progress: Progress,
     ) -> None:
-        self._collection, self._options, self._progress = collection, options, progress
-        # Only copies throughout are set aside: a copy that parts from its twin is a finding.
-        whole = [
-            sensor.during(np.min([before, *later]), np.max([before, *later])) for sensor in sensors
-        ]
-        copies = redundancy.determined([sensor for sensor in whole if not fault_of(sensor)])
-        self._sensors = {sensor.name: sensor for sensor in sensors if sensor.name not in copies}
-        self._before, self._first = before, self._screen(before, "first period")
-        self._copies = copies
-        readings = min(self._readings(before), np.median([self._readings(p) for p in later]))
-        self._prior_share = prior_weight(self._first.sensors) / max(readings, 10)
-        self._baselines: dict[tuple[str, ...], Baseline] = {}
+        self._sensors, self._options = sensors, options
+        self._reference = {sensor.name: sensor.during(*before) for sensor in sensors}
+        self._instants = _instants(list(self._reference.values()))
+        self._courses = {n: DailyCourse.of(collection, s) for n, s in self._reference.items()}
+        # A sensor's readings in each later time range.
+        counts = np.array([np.diff(np.searchsorted(s.times, later))[:, 0] for s in sensors])
+        self._watches = {
+            name: SensorWatch(reference, self._courses[name], int(watched))
+            for (name, reference), watched in zip(
+                self._reference.items(), counts.sum(axis=1), strict=True
+            )
+            if len(reference.times) >= LEAST_REFERENCE
+        }
+        if not self._watches:
+            raise CorrsetError(
+                f"{collection.name}: the first time range has too little data to calibrate a "
+                f"threshold on. It needs a sensor with {LEAST_REFERENCE} readings or more."
+            )
+        # Only copies throughout are left out: a copy that parts from its twin is a finding.
+        whole = [s.during(np.min([before, *later]), np.max([before, *later])) for s in sensors]
+        self._copies = redundancy.determined([sensor for sensor in whole if not fault_of(sensor)])
+        reference = self._for_links(list(self._reference.values()))
+        readings = float(np.median(counts.mean(axis=0)))
+        self._links = LinkWatch(collection, reference, readings, options, progress)
 
-    def compare(self, period: Span, false_rate: float) -> Changes:
-        second = self._screen(period, "second period")
-        first = {sensor.name: sensor for sensor in self._first.sensors}
-        common = [sensor for sensor in second.sensors if sensor.name in first]
-        require_two(common, second.set_aside, f"{self._collection.name}, in both periods")
-        names = tuple(sensor.name for sensor in common)
-        if names not in self._baselines:
-            shared = [first[name] for name in names]
-            baseline = Baseline(shared, self._options.brownian, self._prior_share, self._progress)
-            # The usual set of sensors comes first and stays; each baseline holds much memory.
-            self._baselines = dict(list(self._baselines.items())[:1]) | {names: baseline}
-        comparison = self._baselines[names].compare(common, false_rate)
+    def compare(self, span: Span, false_rate: float) -> Verdict:
+        """`false_rate` is the share of false alarms that the test of links aims at."""
+        later = [sensor.during(*span) for sensor in self._sensors]
+        lapsed = self._lapses(later)
+        # A sensor that has lapsed would seem to lose its links, and its neighbours theirs.
+        failed = {finding.sensor for finding in lapsed}
+        working = [sensor for sensor in later if sensor.name not in failed]
+        linked = self._links.check(self._for_links(working), false_rate)
 
-        threshold = float(comparison.levels.median())
-        scores = comparison.divergences * threshold / comparison.levels
-        frozen = [name for name in first if self._froze(name, second, period)]
-        top = max(FROZEN_THRESHOLDS * threshold, scores.max())
-        scores = pd.Series(dict.fromkeys(frozen, top) | scores.to_dict(), name="score")
-        notes = set_aside_notes(second.set_aside) + second.notes
-        notes += [Note("Froze, which counts as a change", ids=tuple(frozen))] * bool(frozen)
-        notes += [NOT_CONVERGED] * (not comparison.converged)
-        return Changes(
-            scores=scores.rename_axis("sensor").sort_values(ascending=False, kind="stable"),
-            threshold=threshold,
-            links=comparison.links,
-            before=self._shown(self._first),
-            after=self._shown(second),
-            converged=comparison.converged,
-            notes=tuple(notes),
-            settings={},
+        scores = [*linked.scores.items(), *((f.sensor, f.score) for f in lapsed)]
+        findings = [*lapsed, *linked.findings]
+        for sensor in later:
+            if sensor.name in self._watches and len(sensor.times):
+                score, own = self._check(sensor, linked)
+                scores.append((sensor.name, score))
+                findings += [f for f in own if not _is_due_to(f, lapsed)]
+        best = pd.DataFrame(scores, columns=["sensor", "score"]).groupby("sensor", sort=False).max()
+        unscored = tuple(sensor.name for sensor in later if sensor.name not in best.index)
+        return Verdict(
+            scores=best["score"].sort_values(ascending=False, kind="stable"),
+            findings=sorted(findings, key=lambda finding: -finding.score),
+            links=linked.links,
+            converged=linked.converged,
+            notes=[*linked.notes, Note("Sensors with too few readings", len(unscored), unscored)],
         )
 
     def notes(self) -> list[Note]:
-        """About the first period, once a later one has been compared with it."""
-        fitting = next(iter(self._baselines.values())).fitting
-        own = set_aside_notes(self._first.set_aside) + self._first.notes + fitting.notes()
-        return set_aside_notes(self._copies) + labelled("First period", own)
+        """About the reference, once a later time range has been compared with it."""
+        short = tuple(name for name in self._reference if name not in self._watches)
+        own = [*self._links.notes(), Note("Sensors too short to watch alone", len(short), short)]
+        return set_aside_notes(self._copies) + labelled("First time range", own)
 
-    def _screen(self, period: Span, name: str) -> Screened:
-        named = replace(self._collection, name=f"{self._collection.name}, {name}")
-        sensors = [sensor.during(*period) for sensor in self._sensors.values()]
-        return screen(named, sensors, self._options, keep_redundant=True)
+    def _lapses(self, later: Sequence[Sensor]) -> list[Finding]:
+        instants = _instants(later)
+        found = []
+        for sensor in later:
+            if sensor.name in self._watches:
+                reference = self._reference[sensor.name]
+                found.append(lapses.frozen(reference, sensor))
+                found.append(lapses.stopped(reference, sensor, self._instants, instants))
+        return [finding for finding in found if finding]
 
-    def _readings(self, period: Span) -> float:
-        sensors = (self._sensors[sensor.name] for sensor in self._first.sensors)
-        return float(np.mean([len(sensor.during(*period).times) for sensor in sensors]))
+    def _check(self, sensor: Sensor, linked: LinkCheck) -> tuple[float, list[Finding]]:
+        """The sensor by itself, with any change of spread that only the fits could see."""
+        watch = self._watches[sensor.name]
+        score, findings = watch.check(sensor, linked.is_gaussian)
+        if sensor.name in linked.respread and all(f.kind is not Kind.SPREAD for f in findings):
+            findings.append(watch.spread_since_onset(sensor, linked.scores[sensor.name]))
+        return score, findings
 
-    def _froze(self, name: str, second: Screened, period: Span) -> bool:
-        """Whether a sensor stood still for far longer than it ever did in the first period."""
-        if second.set_aside.get(name, SHORT) == SHORT:
-            return False
-        now, then = (_longest_rest(self._sensors[name].during(*p)) for p in (period, self._before))
-        return now > 5 * then
-
-    def _shown(self, screened: Screened) -> tuple[Any, Any]:
-        first, last = pd.Index(format_times(self._collection, span_of(screened.sensors))).tolist()
-        return first, last
-
-
-def _longest_rest(sensor: Sensor) -> int:
-    """The most readings in a row with one value."""
-    moved = np.flatnonzero(cleaning.moves(sensor))
-    return int(np.diff(moved, prepend=-1, append=len(sensor.times) - 1).max())
+    def _for_links(self, sensors: Sequence[Sensor]) -> list[Sensor]:
+        kept = [s for s in sensors if s.name in self._watches and s.name not in self._copies]
+        if self._options.remove_daily_cycle:
+            return [self._courses[sensor.name].removed_from(sensor) for sensor in kept]
+        return kept
 
 
-def labelled(period: str, notes: Sequence[Note]) -> list[Note]:
-    return [Note(f"{period}. {replace(note, ids=())}", ids=note.ids) for note in notes]
+def _instants(sensors: Sequence[Sensor]) -> Array:
+    """The times at which any sensor was read."""
+    return np.unique(np.concatenate([sensor.times for sensor in sensors]))
+
+
+def _is_due_to(finding: Finding, lapsed: Sequence[Finding]) -> bool:
+    return any(finding.sensor == lapse.sensor and finding.overlaps(lapse) for lapse in lapsed)
+
+
+def labelled(label: str, notes: Sequence[Note]) -> list[Note]:
+    return [replace(note, kind=f"{label}. {note.kind}") for note in notes if note.count != 0]

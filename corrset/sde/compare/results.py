@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import pandas as pd
 
-from corrset.notes import NAMES_SHOWN, Note
+from corrset.notes import Note, first_names
+from corrset.sde.compare.findings import shown_time
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
@@ -14,15 +15,28 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Changes:
-    """How the sensors' relations differ between two periods, the largest change first.
+    """What differs between two time ranges.
 
-    `links` has the columns sensor, other, before, after and change (partial correlations),
-    z (the change in standard errors) and changed. `before` and `after` are each period's
-    first and last time.
+    Attributes
+    ----------
+    findings : pandas.DataFrame
+        One row a change, the strongest first: `sensor`, `kind`, `began`, `ended`, `before` and
+        `after` in the data's units, `score`, the `other` end of a link, and a `description`.
+    scores : pandas.Series
+        Each sensor's strongest evidence, as a multiple of what an alarm needs, highest first.
+    threshold : float
+        The score past which a sensor has changed, which is 1.
+    links : pandas.DataFrame
+        Every link of either time range: `sensor`, `other`, the partial correlations `before` and
+        `after`, their `change`, that change in standard errors (`z`), and `changed`.
+    before, after : (first, last)
+        The times of each range's first and last reading.
     """
 
+    threshold: ClassVar[float] = 1.0
+
+    findings: pd.DataFrame
     scores: pd.Series
-    threshold: float
     links: pd.DataFrame
     before: tuple[Any, Any]
     after: tuple[Any, Any]
@@ -43,8 +57,12 @@ class Changes:
     def summary(self) -> str:
         if not self.alarm:
             return f"No change found among {len(self.scores):,} sensors"
-        count = f"{len(self.changed):,} of {len(self.scores):,} sensors changed"
-        return f"Alarm: {Note(count, ids=tuple(self.changed))}"
+        count = f"{len(self.changed):,} of {len(self.scores):,} sensors"
+        return f"Alarm: {count} changed: {first_names(self.changed)}"
+
+    @property
+    def nbytes(self) -> int:
+        return _bytes_of(self.findings, self.scores.to_frame(), self.links)
 
     def to_frame(self) -> pd.DataFrame:
         """One row a sensor: sensor, score and changed."""
@@ -62,15 +80,26 @@ class Changes:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ChangeTimeline:
-    """Change scores over sliding windows, each compared with the period `before`.
+    """Sliding windows, each compared with the time range `before`.
 
-    `scores` has a column a sensor and a row a window, labelled by the window's end; `starts`
-    holds the windows' beginnings. A score is NaN where a window has too few readings.
+    Attributes
+    ----------
+    findings : pandas.DataFrame
+        As in `Changes`, but the earliest first. A change that several windows show is listed once.
+    scores : pandas.DataFrame
+        A column a sensor and a row a window, labelled by the window's end. A score is NaN where
+        a window has no readings of the sensor.
+    starts : pandas.Index
+        The windows' beginnings.
+    threshold : float
+        The score past which a sensor has changed, which is 1.
     """
 
+    threshold: ClassVar[float] = Changes.threshold
+
+    findings: pd.DataFrame
     scores: pd.DataFrame
     starts: pd.Index
-    threshold: float
     before: tuple[Any, Any]
     notes: tuple[Note, ...]
     settings: Mapping[str, Any]
@@ -93,12 +122,16 @@ class ChangeTimeline:
     def summary(self) -> str:
         if not self.alarm:
             return f"No change found in {len(self.scores):,} windows"
-        scores = self.scores.loc[self.first_alarm].nlargest(NAMES_SHOWN)
-        names = ", ".join(scores.index[scores > self.threshold])
+        scores = self.scores.loc[self.first_alarm].sort_values(ascending=False)
+        names = first_names(list(scores.index[scores > self.threshold]))
         return (
             f"Alarm in {self.alarms.sum():,} of {len(self.scores):,} windows, "
-            f"first in the one that ends at {self.first_alarm}: {names}"
+            f"first in the one that ends at {shown_time(self.first_alarm)}: {names}"
         )
+
+    @property
+    def nbytes(self) -> int:
+        return _bytes_of(self.findings, self.scores)
 
     def to_frame(self) -> pd.DataFrame:
         """One row a window and sensor: start, end, sensor, score and changed."""
@@ -116,3 +149,7 @@ class ChangeTimeline:
 
     def __repr__(self) -> str:
         return f"<ChangeTimeline: {self.summary}>"
+
+
+def _bytes_of(*tables: pd.DataFrame) -> int:
+    return sum(int(table.memory_usage(deep=True).sum()) for table in tables)

@@ -1,5 +1,6 @@
-"""A first period, fitted and calibrated, with which later periods are compared."""
+"""The reference's network, fitted and calibrated, with which later fits are compared."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,25 +12,34 @@ from scipy.special import ndtri
 
 from corrset.collection import Array
 from corrset.progress import Progress
-from corrset.sde.compare.divergence import Behaviour, alarm_levels, divergences, usual_excess
+from corrset.sde.compare.links.divergence import (
+    Behaviour,
+    alarm_limits,
+    divergences,
+    own_divergences,
+    record_divergence,
+    usual_excess,
+)
 from corrset.sde.fit.diagnostics import unsteadiness
 from corrset.sde.fit.fitting import Fitting
-from corrset.sde.matrices import partial_correlation_of
-from corrset.sde.sensors.screening import LEAST_READINGS, TooLittleDataError, fault_of
+from corrset.sde.matrices import correlation_of, partial_correlation_of
+from corrset.sde.sensors.screening import TooLittleDataError, fault_of
 from corrset.sde.sensors.series import Sensor
 
+LINK_COLUMNS = ["sensor", "other", "before", "after", "change", "z", "changed"]
 PARTS = 4
 MARGIN = 1.4
-# Data that the model does not fit tend to wander slowly, which parts of one period understate.
+# Data that the model does not fit tend to wander slowly, which parts of the reference understate.
 MISFIT_MARGIN = 2.5
 
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """`levels` holds, for each sensor, the divergence past which it has changed."""
+    """A score above 1 is an alarm. `is_own` marks the sensors whose own variance explains most of
+    their divergence, and in `links`, `changed` marks a z that chance seldom reaches."""
 
-    divergences: pd.Series
-    levels: pd.Series
+    scores: pd.Series
+    is_own: pd.Series
     links: pd.DataFrame
     converged: bool
 
@@ -44,13 +54,13 @@ class Baseline:
         # On a grid the steps are seen directly, and no model of noise need stand between.
         self._brownian = brownian or _is_on_a_grid(sensors)
         self._parts = _parts(sensors)
-        self.fitting = self._fitting(sensors, "First period")
+        self.fitting = self._fitting(sensors, "First time range")
         self._point = self.fitting.sparse().point
 
     def compare(self, sensors: Sequence[Sensor], false_rate: float) -> Comparison:
-        """Both periods are fitted on the links of either, so that a link near the limit of
+        """Both time ranges are fitted on the links of either, so that a link near the limit of
         detection, found in one and missed in the other, is not taken for a change."""
-        fitting = self._fitting(sensors, "Second period")
+        fitting = self._fitting(sensors, "Second time range")
         point = fitting.sparse().point
         support = (self._point.precision != 0) | (point.precision != 0)
         points = self.fitting.on_links(support, self._point), fitting.on_links(support, point)
@@ -66,17 +76,26 @@ class Baseline:
         z = change / np.sqrt(variances[pairs])
         links = {"sensor": names[one], "other": names[other], "before": before[pairs]}
         links |= {"after": after[pairs], "change": change, "z": z}
-        links["changed"] = np.abs(z) > -ndtri(false_rate / 2 / max(len(z), 1))
+        # The links were picked from all pairs, so chance has had that many tries.
+        links["changed"] = np.abs(z) > -ndtri(false_rate / 2 / math.comb(len(names), 2))
+        own = own_divergences(second.steps.diagonal() / first.steps.diagonal())
+        shared = divergences(correlation_of(first.steps), correlation_of(second.steps))
+        # A sensor has not changed merely because a neighbour now swings more, or less.
+        divergence = np.minimum(divergences(first.steps, second.steps), own + shared)
+        records = list(map(record_divergence, self.fitting.sensors, fitting.counts))
+        limits = np.maximum(alarm_limits(first, second, self._excess, false_rate), records)
+        margin = MISFIT_MARGIN if self.fitting.is_misfit.any() else MARGIN
         return Comparison(
-            pd.Series(divergences(first.steps, second.steps), names),
-            pd.Series(alarm_levels(first, second, self._excess, false_rate), names),
+            # A divergence grows with the square of a change, and the other scores in step with it.
+            pd.Series(np.sqrt(divergence / (margin * limits)), names),
+            pd.Series(own > shared, names),
             pd.DataFrame(links).sort_values("z", key=abs, ascending=False, ignore_index=True),
             points[0].converged and points[1].converged,
         )
 
     @cached_property
     def _excess(self) -> Array:
-        """The calibration: parts of the first period, fitted apart and compared with each other."""
+        """The calibration: parts of the reference, fitted apart and compared with each other."""
         usable, parts = self._parts
         support = (self._point.precision != 0)[np.ix_(usable, usable)]
         behaviours = []
@@ -87,8 +106,7 @@ class Baseline:
         measured = usual_excess(behaviours)
         excess = np.full(len(usable), measured.mean())
         excess[usable] = measured
-        excess = np.maximum(excess, unsteadiness(self.fitting.objective, self._point))
-        return np.asarray(excess * (MISFIT_MARGIN if self.fitting.is_misfit.any() else MARGIN))
+        return np.asarray(np.maximum(excess, unsteadiness(self.fitting.objective, self._point)))
 
     def _fitting(self, sensors: Sequence[Sensor], name: str) -> Fitting:
         def progress(stage: str, done: int, total: int) -> None:
@@ -108,15 +126,12 @@ def _is_on_a_grid(sensors: Sequence[Sensor]) -> bool:
 
 
 def _parts(sensors: Sequence[Sensor]) -> tuple[Array, list[list[Sensor]]]:
-    """Which sensors can be fitted in every part of the period, and those parts."""
+    """Which sensors can be fitted in every part of the reference, and those parts."""
     times = np.concatenate([sensor.times for sensor in sensors])
     cuts = [-np.inf, *np.quantile(times, np.arange(1, PARTS) / PARTS), np.inf]
     by_sensor = [[sensor.during(*ends) for ends in pairwise(cuts)] for sensor in sensors]
     usable = np.array([not any(map(fault_of, pieces)) for pieces in by_sensor])
     if usable.sum() < 2:
-        raise TooLittleDataError(
-            "The first period has too little data to calibrate a threshold on: it needs two "
-            f"sensors with {PARTS * LEAST_READINGS} readings or more, spread over the period."
-        )
+        raise TooLittleDataError
     kept = [pieces for pieces, is_usable in zip(by_sensor, usable, strict=True) if is_usable]
     return usable, [list(part) for part in zip(*kept, strict=True)]

@@ -1,0 +1,45 @@
+"""Stretches of readings: their means, and where a change in them begins and ends."""
+
+import numpy as np
+
+from corrset.collection import Array
+
+# A change has ended once this many readings, or its width if that is more, are back to normal.
+PATIENCE = 4
+
+
+def running_means(values: Array, width: int) -> Array:
+    """The mean of every `width` values in a row."""
+    sums = np.cumulative_sum(values - values[0], include_initial=True)
+    return np.asarray((sums[width:] - sums[:-width]) / width + values[0])
+
+
+def time_at(times: Array, position: int) -> float:
+    """NaN past the end, which is how a change that has not ended is marked."""
+    return float(times[position]) if position < len(times) else np.nan
+
+
+def extent(deviations: Array, start: int, width: int) -> slice:
+    """The run of readings, around those from `start`, that are nearer to these readings' mean
+    deviation than to none."""
+    shift = deviations[start : start + width].mean()
+    if not shift:
+        return slice(start, start + width)
+    votes = deviations / shift - 0.5
+    middle = start + int(votes[start : start + width].argmax())
+    patience = max(width, PATIENCE) / 2
+    earlier, later = votes[:middle][::-1], votes[middle + 1 :]
+    return slice(middle - _reach(earlier, patience), middle + 1 + _reach(later, patience))
+
+
+def _reach(votes: Array, patience: float) -> int:
+    """How many votes give the highest total, before the total falls back by `patience`."""
+    totals = np.cumulative_sum(votes, include_initial=True)
+    fallen = np.flatnonzero(np.maximum.accumulate(totals) - totals > patience)
+    return int(totals[: fallen[0] if len(fallen) else None].argmax())
+
+
+def onset(deviations: Array) -> int:
+    """The likeliest start of a shift in the mean, away from zero, that lasts to the end."""
+    tails = np.cumsum(deviations[::-1])[::-1]
+    return int(np.argmax(tails**2 / np.arange(len(tails), 0, -1)))

@@ -1,0 +1,150 @@
+"""Each kind of change in one sensor, planted in simulated readings at their own times."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from corrset import find_changes
+from tests.sde import naive
+from tests.sde.changes.systems import CHAIN, END, FAULT, SPLIT, halves, kinds, noise, of, steady
+
+
+def only_finding(data, sensor, kind):
+    changes = halves(data)
+    assert kinds(changes) == {(sensor, kind)}
+    assert changes.changed == [sensor]
+    return changes.findings.squeeze()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_level_shift_is_measured_and_dated(seed):
+    table = steady(seed)
+    table.loc[of(table, "s2"), "value"] -= 25
+    found = only_finding(table, "s2", "level")
+    assert (found["before"], found["after"]) == pytest.approx((100, 75), abs=5)
+    assert found["began"] == table.loc[of(table, "s2"), "time"].min()
+    assert np.isnan(found["ended"])
+    assert found["description"].startswith("s2 fell from ")
+
+
+def test_a_level_shift_that_came_between_the_time_ranges_is_found():
+    table = steady()
+    table.loc[of(table, "s2", 3500), "value"] += 15
+    changes = find_changes(table, before=(None, SPLIT), after=(FAULT, None))
+    assert kinds(changes) == {("s2", "level")}
+
+
+def test_a_slow_drift_is_a_change_of_level():
+    table = steady()
+    table["value"] += np.where(of(table, "s2"), (table["time"] - FAULT) / 40, 0)
+    assert FAULT < only_finding(table, "s2", "level")["began"] < END
+
+
+def test_a_jump_in_a_random_walk_is_found_though_cleaning_closes_it():
+    rows = naive.walks(CHAIN, END)
+    rows[3, FAULT:] += 25
+    found = only_finding(rows, "3", "level")
+    assert found["began"] == FAULT
+    assert found["after"] - found["before"] == pytest.approx(25, abs=6)
+
+
+@pytest.mark.parametrize("factor", [3, 1 / 3])
+def test_a_change_of_spread_is_measured_and_dated(factor):
+    steps = np.diff(naive.walks(CHAIN, END + 1))
+    steps[0, 3300:] *= factor
+    found = halves(naive.scattered(steps.cumsum(axis=1), 0.4)).findings.iloc[0]
+    assert (found["sensor"], found["kind"]) == ("s0", "spread")
+    assert found["after"] / found["before"] == pytest.approx(factor, rel=0.2)
+    assert found["began"] == pytest.approx(3300, abs=60)
+
+
+@pytest.mark.parametrize("readings", [1, 4])
+def test_a_burst_of_a_few_readings_counts(readings):
+    table = steady()
+    burst = table.index[of(table, "s4")][:readings]
+    table.loc[burst, "value"] += 40
+    found = only_finding(table, "s4", "burst")
+    assert (found["began"], found["ended"]) == tuple(table["time"][[burst[0], burst[-1] + 1]])
+    assert found["after"] == table["value"][burst].max()
+
+
+def test_a_burst_like_one_in_the_reference_is_no_alarm():
+    table = steady()
+    for start in (1000, FAULT):
+        table.loc[table.index[of(table, "s4", start)][:2], "value"] += 60
+    assert not halves(table).alarm
+
+
+def test_a_flat_sensor_that_wakes():
+    table = steady()
+    table.loc[table["sensor"] == "s5", "value"] = 0.0
+    assert not halves(table).alarm
+    awake = table.index[of(table, "s5")][:3]
+    table.loc[awake, "value"] = [1, 7, 2]
+    found = only_finding(table, "s5", "woke")
+    assert (found["before"], found["after"], found["began"]) == (0, 7, table["time"][awake[0]])
+
+
+@pytest.mark.parametrize("end", [FAULT + 200, END])
+def test_a_sensor_that_freezes(end):
+    table = steady()
+    frozen = of(table, "s1", end=end)
+    table.loc[frozen, "value"] = value = table.loc[frozen, "value"].iloc[0]
+    found = only_finding(table, "s1", "froze")
+    assert (found["after"], found["began"]) == (value, table.loc[frozen, "time"].min())
+    assert found["ended"] == pytest.approx(end if end < END else np.nan, abs=20, nan_ok=True)
+
+
+@pytest.mark.parametrize("start", [SPLIT, FAULT])
+def test_a_sensor_that_stops_reporting(start):
+    table = steady()
+    found = only_finding(table[~of(table, "s3", start)], "s3", "stopped")
+    assert found["began"] == pytest.approx(start, abs=20)
+
+
+def test_an_outage_of_the_whole_system_is_no_change():
+    table = naive.scattered(naive.walks(CHAIN, END), 0.4)
+    assert not halves(table[~table["time"].between(3300, 4700)]).alarm
+
+
+def test_meters_and_clocks_that_go_on_counting_are_no_change():
+    rows = naive.walks(CHAIN, END)
+    rows[0] = np.arange(END) * 0.1
+    rows[1] = np.cumsum(5 + noise(END))
+    assert not halves(rows, 500).alarm
+
+
+def test_a_daily_cycle_is_expected_and_its_absence_is_a_change():
+    times = pd.date_range("2024-01-01", periods=8 * 288, freq="5min")
+    cycle = 10 * np.sin(2 * np.pi * np.arange(len(times)) / 288)
+    table = pd.DataFrame({name: cycle + noise(len(times), i) for i, name in enumerate("ab")}, times)
+    morning = {"before": (None, "2024-01-08"), "after": ("2024-01-08 04:00", "2024-01-08 08:00")}
+    assert not find_changes(table, **morning).alarm
+    assert not find_changes(table, **morning, remove_daily_cycle=True).alarm
+    table.iloc[7 * 288 :, 0] -= cycle[7 * 288 :]
+    assert kinds(find_changes(table, **morning)) == {("a", "level")}
+
+
+def test_a_second_range_of_a_few_readings_is_judged_without_links():
+    rows = naive.walks(CHAIN, SPLIT + 3)
+    assert not halves(rows).alarm
+    rows[2, SPLIT:] += 40
+    changes = halves(rows)
+    assert kinds(changes) == {("2", "level")}
+    assert changes.links.empty
+    assert any("Links not compared" in note.kind for note in changes.notes)
+
+
+def test_the_reference_may_come_after_the_range_that_is_judged():
+    table = steady()
+    assert not find_changes(table, before=(2000, None), after=(None, 2000)).alarm
+    table.loc[of(table, "s0", 0, 500), "value"] += 25
+    assert find_changes(table, before=(2000, None), after=(None, 2000)).changed == ["s0"]
+
+
+def test_the_verdict_does_not_depend_on_units():
+    table = steady()
+    table.loc[of(table, "s2"), "value"] -= 25
+    rescaled = table.assign(time=table["time"] * 7, value=table["value"] * -1e-6 + 3e-3)
+    scores, expected = halves(rescaled, 7 * SPLIT).scores, halves(table).scores
+    assert scores.to_dict() == pytest.approx(expected.to_dict(), rel=0.02)
