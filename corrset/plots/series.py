@@ -1,18 +1,15 @@
-"""Single series as they were read: a few above one another, or one star raw and folded."""
+"""Single series as they were read: a few above one another."""
 
 from collections.abc import Sequence
 
 import numpy as np
-import pandas as pd
 
 from corrset.collection import Array, Collection, Prepared
-from corrset.plots.curves import row_axis
 from corrset.plots.set_aside import marks_on_readings
 from corrset.plots.spec import Spec, label, spec
-from corrset.plots.theme import PLAIN, SERIES_COLOURS, Style, translucent
+from corrset.plots.theme import PLAIN, Style
 from corrset.plots.thinning import thinned
 from corrset.prepare.cleaning.outliers import ALL_TIME
-from corrset.prepare.stars.folding import star_points
 from corrset.readers.clock import format_times
 
 MOST_POINTS = 1200
@@ -51,9 +48,9 @@ def stacked(
         axes[f"yaxis{axis}"] = {
             "domain": domain,
             "nticks": 5 if len(positions) <= 2 else 3,
-            **_value_axis(collection),
+            **value_axis(collection),
         }
-        names.append(_heading(label(collection.ids[position]), top, style))
+        names.append(heading(label(collection.ids[position]), top, style))
     bottom = {"anchor": traces[-1]["yaxis"], "title": {"text": _time_name(collection)}}
     return spec(
         traces,
@@ -64,60 +61,6 @@ def stacked(
         showlegend=False,
         **axes,
     )
-
-
-def star(collection: Prepared, position: int, style: Style = PLAIN) -> Spec:
-    """One light curve's points on clock time, and folded under the shape that is compared."""
-    assert collection.rows is not None
-    points, colours = star_points(collection, position), style.colours
-    if len(points) > MOST_POINTS:
-        points = points.iloc[np.linspace(0, len(points) - 1, MOST_POINTS).astype(int)]
-    used = points[points["used"]]
-    bands = (
-        points.groupby("band", observed=True, dropna=False) if "band" in points else [("", points)]
-    )
-    paints = SERIES_COLOURS * len(bands)
-    traces = [
-        _dots(part, "time", "value", "error", colour, style)
-        | {"name": label(band), "showlegend": len(bands) > 1}
-        for (band, part), colour in zip(bands, paints, strict=False)
-    ]
-    below = {"xaxis": "x2", "yaxis": "y2", "showlegend": False}
-    traces.append(
-        _dots(used, "phase", "brightness", "brightness_error", colours.accent, style) | below
-    )
-    line = {"color": colours.highlight, "width": 2 * style.scale}
-    shape = {"x": row_axis(collection)[0], "y": np.asarray(collection.rows[position], dtype=float)}
-    traces.append(shape | below | {"mode": "lines", "line": line, "hoverinfo": "skip"})
-    return spec(
-        traces,
-        style,
-        (18, 8, 40, 56),
-        xaxis={"exponentformat": "none"},
-        yaxis={
-            "domain": [0.7, 1],
-            "title": {"text": collection.quantity},
-            **_value_axis(collection),
-        },
-        xaxis2={"anchor": "y2", "title": {"text": "phase"}},
-        yaxis2={"domain": [0, 0.52], "anchor": "x2", "title": {"text": "relative brightness"}},
-        annotations=[_heading("As observed, by day", 1, style), _heading("Folded", 0.52, style)],
-        legend={"x": 1, "xanchor": "right", "itemsizing": "constant"},
-    )
-
-
-def _dots(points: pd.DataFrame, x: str, y: str, error: str, colour: str, style: Style) -> Spec:
-    dots = {
-        "x": points[x].to_numpy(),
-        "y": points[y].to_numpy(),
-        "mode": "markers",
-        "marker": {"color": colour, "size": 3.5 * style.scale, "opacity": 0.75},
-        "hoverinfo": "x+y",
-    }
-    if error in points and points[error].notna().any():
-        bars = {"color": translucent(colour, 0.35), "thickness": 1, "width": 0}
-        dots["error_y"] = {"array": points[error].to_numpy(), **bars}
-    return dots
 
 
 def _as_read(
@@ -146,13 +89,13 @@ def _time_name(collection: Collection) -> str:
     return collection.preparation.axis_kind if isinstance(collection, Prepared) else "sample"
 
 
-def _value_axis(collection: Collection) -> Spec:
+def value_axis(collection: Collection) -> Spec:
     """Brighter is up, so magnitudes run downwards."""
     magnitudes = collection.quantity == "magnitude" and collection.readings is not None
     return {"autorange": "reversed" if magnitudes else True}
 
 
-def _heading(text: str, top: float, style: Style) -> Spec:
+def heading(text: str, top: float, style: Style) -> Spec:
     place = {
         "xref": "paper",
         "yref": "paper",

@@ -23,8 +23,10 @@ from corrset.prepare.allocation import blank_rows, check_size
 from corrset.prepare.options import PrepareOptions
 from corrset.prepare.partitions import Spill, gather, partitions_in, regroup, spill
 from corrset.prepare.rows import finish, is_folded
-from corrset.prepare.stars.folding import PHASES, Folds, fold_stars, with_folds
+from corrset.prepare.stars.compare import compare_stars
+from corrset.prepare.stars.folding import PHASES
 from corrset.prepare.stars.photometry import BandChoice
+from corrset.prepare.stars.survey import Folds, fold_stars
 from corrset.progress import Progress, silent
 from corrset.readers import prepared as prepared_file
 from corrset.readers.folder import add_catalog
@@ -128,7 +130,7 @@ def _assemble(
     count = sum(int(each.counts.sum()) for each in spills)
     if count <= prepared_file.MOST_READINGS_KEPT:
         stars = replace(stars, readings=gather(spills).readings)
-    folded = with_folds(stars, Folds(rows, pd.concat(reports, ignore_index=True)), band)
+    folded = compare_stars(stars, Folds(rows, pd.concat(reports, ignore_index=True)), band, options)
     prepared = finish(stars, folded, options)
     return prepared if stars.readings else prepared_file.without_readings(prepared, count)
 

@@ -1,14 +1,16 @@
 """The choices in preparation. Importing this must stay quick."""
 
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from numbers import Integral, Real
 from typing import Any, Self
 
 from corrset import limits
-from corrset.errors import CorrsetError
+from corrset.errors import CorrsetError, option
 from corrset.prepare.series.options import SeriesOptions
 
-COMPARISONS = ("auto", "shape", "levels", "changes", "returns")
+COMPARISONS = ("auto", "shape", "outburst", "levels", "changes", "returns")
 SHORTEST_LENGTH = 5
 # Beyond these, periods and gaps overflow the arithmetic that uses them.
 SMALLEST, LARGEST = 1e-12, 1e12
@@ -22,7 +24,8 @@ class PrepareOptions(SeriesOptions):
         default="auto",
         metadata={
             "choices": COMPARISONS,
-            "help": "compare folded shapes, or levels, changes or log returns on clock time",
+            "help": "compare folded shapes, outbursts aligned on their peaks, or levels, changes "
+            "or log returns on clock time",
         },
     )
     length: int | None = field(
@@ -45,15 +48,23 @@ class PrepareOptions(SeriesOptions):
     max_period: float | None = field(
         default=None, metadata={"type": float, "help": "longest period to search for, in days"}
     )
+    periods: Mapping[Any, float] | Iterable[Any] | None = field(
+        default=None,
+        metadata={
+            "action": "append",
+            "metavar": "ID=DAYS",
+            "help": "corrected periods by star, used in place of those given or found",
+        },
+    )
 
     @classmethod
     def of(cls, options: dict[str, Any]) -> Self:
         """The options that a caller gave as keywords; None stands for the default."""
-        known = [option.name for option in fields(cls)]
+        known = [each.name for each in fields(cls)]
         for name in options:
             if name not in known:
                 raise CorrsetError(f"There is no option {name!r}; use {', '.join(known)}.")
-        given = {name: value for name, value in options.items() if value not in (None, "")}
+        given = {name: value for name, value in options.items() if not _is_blank(value)}
         if "use_band" in given:
             given["use_band"] = str(given["use_band"])
         return cls(**given)
@@ -62,27 +73,60 @@ class PrepareOptions(SeriesOptions):
     def asks_for_periods(self) -> bool:
         return bool(self.find_periods or self.min_period or self.max_period)
 
+    @property
+    def corrected(self) -> dict[str, float]:
+        """`periods` by id, from a mapping, a pandas Series or texts of the form ID=DAYS."""
+        given: Any = () if self.periods is None else self.periods
+        if hasattr(given, "items"):
+            pairs = list(given.items())
+        else:
+            is_list = isinstance(given, Iterable) and not isinstance(given, str)
+            pairs = [str(text).rpartition("=")[::2] for text in (given if is_list else [given])]
+        if any(name == "" for name, _ in pairs):
+            raise CorrsetError(f"{option('periods')} is {given!r}; write each as ID=DAYS.")
+        return {str(name): as_days(f"{option('periods')} for {name}", days) for name, days in pairs}
+
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.compare not in COMPARISONS:
             raise CorrsetError(
-                f"compare is {self.compare!r}; choose from {', '.join(COMPARISONS)}."
+                f"{option('compare')} is {self.compare!r}; choose from {', '.join(COMPARISONS)}."
             )
         if self.length is not None:
             if not isinstance(self.length, Integral) or self.length < SHORTEST_LENGTH:
                 raise CorrsetError(
-                    f"length is {self.length!r}; give a whole number, {SHORTEST_LENGTH} or more."
+                    f"{option('length')} is {self.length!r}; "
+                    f"give a whole number, {SHORTEST_LENGTH} or more."
                 )
-            limits.GRID_LENGTH.check(self.length, "length")
+            limits.GRID_LENGTH.check(self.length, option("length"))
         for name in ("max_gap", "min_period", "max_period"):
             value = getattr(self, name)
             if value is not None and not (
                 isinstance(value, Real) and SMALLEST <= float(value) <= LARGEST
             ):
                 raise CorrsetError(
-                    f"{name} is {value!r}; give a number above 0, from {SMALLEST:g} to {LARGEST:g}."
+                    f"{option(name)} is {value!r}; "
+                    f"give a number above 0, from {SMALLEST:g} to {LARGEST:g}."
                 )
         if self.min_period and self.max_period and self.min_period >= self.max_period:
             raise CorrsetError(
-                f"min_period ({self.min_period}) must be below max_period ({self.max_period})."
+                f"{option('min_period')} ({self.min_period}) must be below "
+                f"{option('max_period')} ({self.max_period})."
             )
+        if self.periods is not None:
+            # As "ID=DAYS" texts they are hashable, and the same in a link, a flag and a script.
+            texts = tuple(f"{name}={days!r}" for name, days in sorted(self.corrected.items()))
+            object.__setattr__(self, "periods", texts or None)
+
+
+def as_days(place: str, given: Any, words: Iterable[str] = ()) -> float:
+    """A period that was given as a number or as text. `words` are what else `place` may be."""
+    with suppress(TypeError, ValueError):
+        if SMALLEST <= float(given) <= LARGEST:
+            return float(given)
+    others = f", or one of {', '.join(words)}" if words else ""
+    raise CorrsetError(f"{place} is {given!r}; give a number of days above 0{others}.")
+
+
+def _is_blank(value: object) -> bool:
+    return value is None or (isinstance(value, str) and not value)

@@ -7,9 +7,14 @@ from corrset.collection import Collection, Prepared
 from corrset.errors import CorrsetError
 from corrset.prepare.options import PrepareOptions
 from corrset.prepare.series.compare import compare_readings, compare_samples, transformed
-from corrset.prepare.stars.folding import fold_stars, with_folds
+from corrset.prepare.stars.compare import compare_stars
 from corrset.prepare.stars.photometry import BandChoice, band_counts, in_one_band, is_light
+from corrset.prepare.stars.survey import fold_stars
 from corrset.progress import Progress, silent
+from corrset.readers.clock import parse_range
+
+# The comparisons of aligned shapes, and the axis that each gives.
+ALIGNED = {"shape": "phase", "outburst": "peak"}
 
 
 def prepare(collection: Collection, *, progress: Progress = silent, **options: Any) -> Prepared:
@@ -27,18 +32,20 @@ def prepare(collection: Collection, *, progress: Progress = silent, **options: A
 
     raw = collection.unprepared() if isinstance(collection, Prepared) else collection
     band = BandChoice.among(band_counts(collection.readings.bands), chosen.use_band)
-    if is_folded(raw, chosen):
-        return finish(raw, with_folds(raw, fold_stars(raw, chosen, band, progress), band), chosen)
-    return finish(raw, compare_readings(*in_one_band(raw, band), chosen), chosen)
+    if not is_folded(raw, chosen):
+        return finish(raw, compare_readings(*in_one_band(raw, band), chosen), chosen)
+    stars = raw if chosen.between is None else raw.during(*parse_range(raw, chosen.between))
+    folds = fold_stars(stars, chosen, band, progress)
+    return finish(raw, compare_stars(stars, folds, band, chosen), chosen)
 
 
 def is_folded(collection: Collection, options: PrepareOptions) -> bool:
-    """Whether the readings are compared by their folded shapes, and not on clock time."""
+    """Whether the readings are light curves, which are folded if they prove to have periods."""
     if options.compare != "auto":
-        return options.compare == "shape"
+        return options.compare in ALIGNED
     # Beside a sensor's dated readings, a "period" is likelier its sampling interval.
     has_periods = "period" in collection.metadata and collection.time_kind != "datetime"
-    return is_light(collection) or has_periods or options.asks_for_periods
+    return is_light(collection) or has_periods or options.asks_for_periods or bool(options.periods)
 
 
 def finish(raw: Collection, prepared: Prepared, options: PrepareOptions) -> Prepared:
@@ -49,15 +56,11 @@ def finish(raw: Collection, prepared: Prepared, options: PrepareOptions) -> Prep
 
 
 def _from_rows(collection: Collection, options: PrepareOptions) -> Prepared:
-    earlier = collection.preparation if isinstance(collection, Prepared) else None
-    is_shape = earlier is not None and earlier.axis_kind == "phase"
-    if (
-        options.use_band
-        or options.asks_for_periods
-        or (options.compare == "shape" and not is_shape)
-    ):
+    axis_kind = collection.preparation.axis_kind if isinstance(collection, Prepared) else None
+    realigns = ALIGNED.get(options.compare, axis_kind) != axis_kind
+    if realigns or options.use_band or options.asks_for_periods or options.periods:
         raise CorrsetError(
-            f"{collection.name}: folding, periods and bands need raw readings with times, "
+            f"{collection.name}: folds, outbursts, periods and bands need raw readings with times, "
             "and this data has only rows of values."
         )
     return compare_samples(collection, options)

@@ -14,8 +14,9 @@ import pytest
 import corrset
 from corrset.cli.main import main
 from corrset.demo.stars import simulated_photometry, simulated_stars
-from corrset.prepare import folding
 from corrset.prepare.rows import prepare
+from corrset.prepare.stars import survey as surveying
+from corrset.prepare.stars.points import star_points
 from corrset.readers import prepared as file_format
 from corrset.readers.memory import as_collection
 from corrset.readers.prepared import is_prepared, read_prepared, write_prepared
@@ -44,7 +45,7 @@ def test_everything_survives_and_no_period_is_searched_for_again(survey, tmp_pat
     monkeypatch.setattr(file_format, "GROUP_VALUES", 1300)
     assert command(raw, "--catalog", catalog, "-o", tmp_path / "out.parquet") == 0
     direct = prepare(corrset.read(raw, catalog=catalog))
-    monkeypatch.setattr(folding, "find_period", None)
+    monkeypatch.setattr(surveying, "find_period", None)
     saved = prepare(corrset.read(tmp_path / "out.parquet"))
 
     assert list(saved.ids) == list(direct.ids)
@@ -57,7 +58,7 @@ def test_everything_survives_and_no_period_is_searched_for_again(survey, tmp_pat
     )
     assert saved.preparation.notes == direct.preparation.notes
     pd.testing.assert_frame_equal(
-        *(folding.star_points(each, 7).astype({"band": str}) for each in (saved, direct))
+        *(star_points(each, 7)[1] for each in (saved, direct))
     )
     assert set(prepare(saved, use_band="g").metadata["fold_band"]) == {"g"}
 

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 from dash import html
 
-from corrset.plots.series import stacked, star
+from corrset.plots.series import stacked
 from corrset.plots.spec import message
+from corrset.plots.stars import star
 from corrset.search.results import CorrelatedSet
 from corrset.server.results import groups
 

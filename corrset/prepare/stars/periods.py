@@ -1,206 +1,129 @@
-"""Find a star's period: Lomb–Scargle proposes, and the quality of the fold decides.
+"""Find a star's period: periodograms propose, and the evidence against red noise decides."""
 
-The highest peak is often a daily alias, or half the period of an eclipsing binary. So the best
-peaks and their fractions are each folded and smoothed, and the best fold is refined.
-"""
-
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from corrset import limits
-from corrset.collection import Array
 from corrset.prepare.options import PrepareOptions
-from corrset.prepare.stars.photometry import FEWEST_TO_FOLD, Photometry
-from corrset.prepare.stars.smoothing import WIDTHS, Fit, scores, smooth
+from corrset.prepare.stars.candidates import SAME_FOLD, best_folds, slow_peaks
+from corrset.prepare.stars.contest import Contest
+from corrset.prepare.stars.doubling import is_half_the_period
+from corrset.prepare.stars.evidence import Model
+from corrset.prepare.stars.periodogram import FrequencyGrid
+from corrset.prepare.stars.photometry import FEWEST_READINGS, LightCurve, median
+from corrset.prepare.stars.signal import Signal, signal_of
 
 SHORTEST_PERIOD = 0.05
 OVERSAMPLING = 4
-FALSE_ALARMS = 1e-3
-# The share of a band's variance that no fold explains, however small its errors.
-MISFIT_SHARE = 0.03
-
-PEAKS = 24
-FINALISTS = 4
-RELATIVES = np.array([1, 2, 3, 1 / 2, 1 / 3])
-BINS = 64
-SCREENING_WIDTHS = np.array([0.03, 0.01])
-# Among so many trials, a flexible curve would fit some wrong fold by luck.
-CAUTION = 2.0
-# The gain in score, which is twice a log-likelihood, that earns a doubling of the period.
-CLEARLY_BETTER = 10
-# A trend could follow a true period of fewer cycles than this, and so says nothing against it.
-TREND_CYCLES = 150
-
-# A dip shallower than this share of the light is likelier a planet than twin stars.
-DEEPEST_TRANSIT = 0.03
-# The shape of an eclipse, in shares of the first harmonic; spots skew it by a share of the second.
-SHAPE_HARMONICS = 4
-LEAST_SHARPNESS = 0.05
-SECOND_ECLIPSE = 0.1
-STARSPOTS = 0.15
+# A period is given when its odds against red noise alone are 20 to 1.
+LEAST_LOG_ODDS = np.log(20)
+# A multiple of a period folds as well as the period itself, so it must be clearly better.
+MULTIPLE_LOG_ODDS = 2.0
+RELATIVES = np.array([2, 3, 1 / 2, 1 / 3])
+# Noise whose wandering part has less than this share of the white part's variance is white.
+LEAST_RED = 0.05
+# Peaks that are more than this many cycles apart over the time span are different periods.
+PEAK_WIDTH = 0.5
 
 
-class FrequencyGrid(NamedTuple):
-    lowest: float
-    step: float
-    size: int
+class PeriodSearch(NamedTuple):
+    """A star's period in days, which is NaN if none stands out from noise.
 
-
-@dataclass(frozen=True, eq=False)
-class Signal:
-    """A star's bands as one series, with times from its first reading."""
-
-    times: Array
-    values: Array
-    weights: Array
-
-    def fit(self, frequency: float, bins: int = 2 * BINS) -> Fit:
-        return smooth(self.times, self.values, self.weights, frequency, bins, WIDTHS, CAUTION)
-
-    def best_near(
-        self, frequencies: Array, shifts: Array, bins: int, widths: Array
-    ) -> tuple[Array, Array]:
-        """The best of the shifted trials around each frequency, and its score."""
-        trials = frequencies[:, None] + shifts / self.times[-1]
-        found = scores(self.times, self.values, self.weights, trials, bins, widths, CAUTION)
-        return trials[np.arange(len(trials)), found.argmin(axis=1)], found.min(axis=1)
-
-
-def find_period(stars: Photometry, readings: Array, options: PrepareOptions) -> float:
-    """The period in days of the star with these readings; NaN if none stands out from noise."""
-    shortest = options.min_period or min(SHORTEST_PERIOD, (options.max_period or np.inf) / 10)
-    signal = _by_visit(*_merge_bands(stars, readings), shortest / 8)
-    if len(signal.times) < FEWEST_TO_FOLD:
-        return np.nan
-    grid = frequency_grid(signal.times, shortest, options.max_period)
-    if grid.size < 3:
-        return np.nan
-    frequency = _best_fold(signal, _peaks(signal, grid), grid.lowest)
-    independent_trials = grid.size / OVERSAMPLING
-    fold = signal.fit(frequency)
-    if fold.log_chance() > np.log(FALSE_ALARMS / independent_trials):
-        return np.nan
-    if _is_alias_of_a_trend(signal, frequency, fold):
-        return np.nan
-    is_deep = np.quantile(stars.brightness[readings], 0.01) < -DEEPEST_TRANSIT
-    is_half = is_deep and frequency / 2 >= grid.lowest and _is_half_an_orbit(signal, frequency)
-    return (2 if is_half else 1) / frequency
-
-
-def frequency_grid(times: Array, shortest: float, longest: float | None) -> FrequencyGrid:
-    """The frequencies worth trying: at least two cycles seen, and no exact aliases."""
-    baseline = times[-1] - times[0]
-    highest = 1 / shortest
-    cadence = np.median(np.diff(times))
-    if np.abs(np.exp(2j * np.pi * times / cadence).mean()) > 0.999:
-        highest = min(highest, 0.5 / cadence)
-    lowest, step = 1 / (longest or baseline / 2), 1 / (OVERSAMPLING * baseline)
-    size = (highest - lowest) / step
-    limits.FREQUENCIES.check(size, f"A time span of {baseline:,.0f}")
-    return FrequencyGrid(lowest, step, int(size) + 1)
-
-
-def _merge_bands(stars: Photometry, readings: Array) -> tuple[Array, Array, Array]:
-    """Days, values and weights, with the bands scaled alike and their outliers tamed."""
-    values, weights = np.zeros((2, len(readings)))
-    bands = stars.bands[readings]
-    for band in np.unique(bands):
-        inside = bands == band
-        own = readings[inside]
-        ordered = np.sort(stars.brightness[own])
-        spare = min(1 + len(own) // 200, len(own) // 8)
-        low, high = ordered[spare], ordered[-1 - spare]
-        if len(own) < 4 or low == high:
-            continue
-        tamed = np.clip(stars.brightness[own], low - (high - low) / 4, high + (high - low) / 4)
-        tamed -= np.average(tamed, weights=stars.weights[own])
-        variance = np.average(tamed**2, weights=stars.weights[own])
-        values[inside] = tamed / np.sqrt(variance)
-        # A band that is mostly noise counts for little; so does one with no errors (NaN).
-        noise_share = np.fmin(np.sort(stars.errors[own])[len(own) // 2] ** 2 / variance, 1)
-        weights[inside] = stars.weights[own] / (noise_share + MISFIT_SHARE)
-    kept = weights > 0
-    days = (stars.times[readings] - stars.times[readings[0]]) / stars.day
-    return days[kept], values[kept], weights[kept]
-
-
-def _by_visit(times: Array, values: Array, weights: Array, instant: float) -> Signal:
-    """Average the readings within an `instant`: one look at a star must not count as several."""
-    if not len(times):
-        return Signal(times, values, weights)
-    new_visit = np.diff(times, prepend=-np.inf) > instant
-    since_visit = times - times[new_visit][np.cumsum(new_visit) - 1]
-    starts = np.flatnonzero(new_visit | (np.diff(since_visit // instant, prepend=0) > 0))
-    totals = np.add.reduceat(weights, starts)
-    times, values = (np.add.reduceat(weights * part, starts) / totals for part in (times, values))
-    return Signal(times - times[0], values, totals / np.diff(starts, append=len(weights)))
-
-
-def _peaks(signal: Signal, grid: FrequencyGrid) -> Array:
-    """The frequencies of the periodogram's highest peaks, highest first."""
-    from nifty_ls.finufft import lombscargle
-
-    power = lombscargle(
-        signal.times,
-        signal.values,
-        *grid,
-        dy=signal.weights**-0.5,
-        nthreads=1,
-        fit_mean=False,
-        finufft_kwargs={"eps": 1e-3},
-    )
-    tops = 1 + np.flatnonzero((power[1:-1] > power[:-2]) & (power[1:-1] >= power[2:]))
-    if len(tops) > PEAKS:
-        tops = tops[np.argpartition(-power[tops], PEAKS)[:PEAKS]]
-    tops = tops[np.argsort(-power[tops])] if len(tops) else np.array([grid.size // 2])
-    frequencies: Array = grid.lowest + grid.step * tops
-    return frequencies
-
-
-def _best_fold(signal: Signal, peaks: Array, lowest: float) -> float:
-    """The frequency that folds best, among the peaks and those that they may be harmonics of."""
-    trials = np.concatenate([peaks, peaks / 2, peaks[:6] / 3, peaks[:6] / 4])
-    trials = trials[trials >= lowest]
-    trials, found = signal.best_near(trials, np.linspace(-0.12, 0.12, 5), BINS, SCREENING_WIDTHS)
-    trials = trials[np.argsort(found)[:FINALISTS]]
-    trials, found = signal.best_near(trials, np.linspace(-0.06, 0.06, 7), 2 * BINS, WIDTHS[:7])
-    # Any multiple of a period folds well too, so a longer one has to be clearly better.
-    trials = trials[found.argmin()] * RELATIVES
-    trials = trials[trials >= lowest * 0.9]
-    trials, found = signal.best_near(trials, np.linspace(-0.02, 0.02, 5), 4 * BINS, WIDTHS)
-    return float(trials[np.argmin(found - CLEARLY_BETTER * np.log2(trials))])
-
-
-def _is_alias_of_a_trend(signal: Signal, frequency: float, fold: Fit) -> bool:
-    """Whether slow change explains the readings better: seen nightly, it folds well at a day."""
-    baseline = signal.times[-1]
-    trend = signal.fit(0.9 / baseline, 4 * BINS)
-    return bool(frequency * baseline > TREND_CYCLES and trend.score < fold.score)
-
-
-def _is_half_an_orbit(signal: Signal, frequency: float) -> bool:
-    """Whether the fold is one eclipse of two: a mirror-symmetric dip, sharper than the peak.
-
-    Twin stars fold as well at half their orbit as at the whole, so only the shape can tell.
-    A pulsating star brightens faster than it fades, and is not symmetric.
+    `confidence` is the period's probability among the other candidates and red noise alone.
+    `runner_up` is the best candidate that is not the period itself, nor half or twice it.
     """
-    orders = np.arange(1, SHAPE_HARMONICS + 1)
-    waves = np.exp(2j * np.pi * frequency * np.outer(signal.times, orders))
-    root_weights = np.sqrt(signal.weights)
-    design = np.c_[waves.real, waves.imag, np.ones(len(waves))] * root_weights[:, None]
-    solution, residual, *_ = np.linalg.lstsq(design, signal.values * root_weights)
-    if not len(residual):
-        return False
-    harmonics = solution[:SHAPE_HARMONICS] - 1j * solution[SHAPE_HARMONICS:-1]
-    first = harmonics[0]
-    noise = np.sqrt(2 * residual[0] / (len(waves) - len(solution)) / signal.weights.sum())
-    noise /= abs(first)
-    # Seen from the first harmonic's minimum, a symmetric dip has only positive cosine terms.
-    shape = -harmonics * np.exp(-1j * orders * np.angle(-first)) / abs(first)
-    sharpness, skew = shape[1].real, np.linalg.norm(shape.imag)
-    allowed_skew = 3.5 * noise * np.linalg.norm(orders * shape.real) + STARSPOTS * sharpness
-    # A second eclipse, half a cycle on, would lift the second harmonic above its neighbours.
-    is_one_dip = sharpness < (1 + shape[2].real) / 2 + SECOND_ECLIPSE
-    return bool(is_one_dip and sharpness > max(LEAST_SHARPNESS, 2 * noise) and skew < allowed_skew)
+
+    period: float = np.nan
+    confidence: float = np.nan
+    runner_up: float = np.nan
+
+
+def search_inputs(star: LightCurve, options: PrepareOptions) -> tuple[Signal, FrequencyGrid] | None:
+    """The series and the frequencies that are searched, or None if there are too few of either."""
+    shortest = options.min_period or min(SHORTEST_PERIOD, (options.max_period or np.inf) / 10)
+    signal = signal_of(star, shortest / 8)
+    if len(signal.days) < FEWEST_READINGS or not np.ptp(signal.values):
+        return None
+    span, highest = signal.days[-1], 1 / shortest
+    cadence = median(np.diff(signal.days))
+    # Evenly spaced readings cannot tell a frequency above Nyquist's from its alias.
+    if np.abs(np.exp(2j * np.pi * signal.days / cadence).mean()) > 0.999:
+        highest = min(highest, 0.5 / cadence)
+    lowest, step = 1 / (options.max_period or span / 2), 1 / (OVERSAMPLING * span)
+    size = (highest - lowest) / step
+    limits.FREQUENCIES.check(size, f"A time span of {span:,.0f} days")
+    return (signal, FrequencyGrid(lowest, step, int(size) + 1)) if size >= 2 else None
+
+
+def find_period(star: LightCurve, options: PrepareOptions) -> PeriodSearch:
+    """Search the range that `options` give, or from 0.05 days to half the time span."""
+    inputs = search_inputs(star, options)
+    if inputs is None:
+        return PeriodSearch()
+    contest = Contest(*inputs)
+    is_red = contest.null.noise.covariance[0] > LEAST_RED
+    _enter_candidates(contest, is_red)
+    ranked = sorted(contest.models, key=contest.log_odds, reverse=True)
+    best = _fundamental(contest, ranked)
+    if contest.log_odds(best) < LEAST_LOG_ODDS or (is_red and contest.is_beaten_by_a_trend(best)):
+        return PeriodSearch(runner_up=1 / ranked[0].frequency if ranked else np.nan)
+
+    frequency = best.frequency
+    if frequency / 2 >= contest.grid.lowest and is_half_the_period(
+        contest.signal, max(star.bands, key=len), best
+    ):
+        frequency /= 2
+    rivals = _rivals(contest, ranked, best.frequency)
+    log_odds = np.array([contest.log_odds(model) for model in (best, contest.null, *rivals)])
+    confidence = np.exp(log_odds[0] - np.logaddexp.reduce(log_odds))
+    others = _rivals(contest, rivals, frequency / 2, frequency, frequency * 2)
+    runner_up = 1 / others[0].frequency if others else np.nan
+    return PeriodSearch(1 / frequency, float(confidence), runner_up)
+
+
+def _enter_candidates(contest: Contest, is_red: bool) -> None:
+    signal, grid, red_noise = contest.signal, contest.grid, contest.null.noise
+    folds = best_folds(signal, grid)
+    if len(folds):
+        contest.enter(folds[0], signal, contest.noise_about_fold(folds[0]))
+    # That start misleads where the spline follows red noise, so a weak result gets a second try.
+    is_clear = contest.log_odds(contest.leader) > 20
+    for frequency in slow_peaks(signal, grid, red_noise) if is_red else ():
+        contest.enter(frequency, signal, red_noise)
+    for frequency in folds[int(is_clear) :]:
+        contest.enter(frequency, signal)
+
+    shown = signal
+    if is_red and contest.log_odds(contest.leader) < LEAST_LOG_ODDS:
+        # A large drift fills the periodogram with its own aliases, and whitening takes it out.
+        innovations = signal.values[:, None].copy()
+        red_noise.whiten(signal, innovations)
+        shown = signal._replace(values=innovations[:, 0] / np.sqrt(signal.weights))
+        for frequency in best_folds(shown, grid):
+            contest.enter(frequency, shown)
+    if contest.models:
+        relatives = max(contest.models, key=contest.log_odds).frequency * RELATIVES
+        for frequency in relatives[grid.covers(relatives)]:
+            contest.enter(frequency, shown)
+
+
+def _fundamental(contest: Contest, ranked: list[Model]) -> Model:
+    """The leader, unless it is a multiple of a period that is almost as good."""
+    leader = contest.leader
+    least = max(contest.log_odds(leader) - MULTIPLE_LOG_ODDS, LEAST_LOG_ODDS)
+    for model in (model for model in ranked if contest.log_odds(model) > least):
+        times = round(model.frequency / leader.frequency)
+        if times > 1 and abs(model.frequency / times - leader.frequency) * contest.span < SAME_FOLD:
+            return model
+    return leader
+
+
+def _rivals(contest: Contest, ranked: list[Model], *taken: float) -> list[Model]:
+    """The best model on each peak, apart from the peaks at the frequencies `taken`."""
+    rivals: list[Model] = []
+    for model in ranked:
+        frequencies = [*taken, *(rival.frequency for rival in rivals)]
+        if all(abs(model.frequency - other) * contest.span > PEAK_WIDTH for other in frequencies):
+            rivals.append(model)
+    return rivals

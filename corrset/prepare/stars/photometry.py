@@ -1,4 +1,4 @@
-"""Raw magnitudes or fluxes as weighted, relative brightness."""
+"""One star's raw magnitudes or fluxes as a light curve: weighted readings, band by band."""
 
 from dataclasses import dataclass
 
@@ -6,88 +6,114 @@ import numpy as np
 import pandas as pd
 
 from corrset.collection import Array, Collection, Readings
-from corrset.errors import CorrsetError
+from corrset.errors import CorrsetError, option
 from corrset.notes import Note
 
 # No star strays this far from its median; placeholders such as 99.99 and -9.999 do.
 IMPOSSIBLE_MAGNITUDES = 12.0
-FEWEST_TO_FOLD = 8
+# A star needs this many readings in a band to have a shape there.
+FEWEST_READINGS = 8
 SECONDS_A_DAY = 86_400
+# One unit of natural log flux, in magnitudes.
+MAGNITUDES = 2.5 / np.log(10)
+# Common filters from blue to red, since a colour is the bluer magnitude minus the redder.
+BLUE_TO_RED = "FUV NUV U u B BP g zg c V G r zr R o RP i zi I z Z y Y J H K Ks W1 W2"
 
 
 @dataclass(frozen=True, eq=False)
-class Photometry:
-    """The readings of a run of stars. A placeholder has no brightness and a weight of 0.
+class Band:
+    """A star's real readings in one band, measured from their median, with brighter up.
 
-    Brightness is flux relative to the median of the star's band. Magnitudes become flux, and not
-    the reverse, because a flux may be negative. `bands` holds positions in `band_names`, or -1,
-    and `day` is a day in the unit of `times`.
+    `values` are log flux if `is_log`, so that a star has one shape in magnitudes and in flux.
+    Flux that reaches zero has no logarithm and stays linear. `positions` count among all of the
+    star's readings.
     """
 
-    offsets: Array
-    times: Array
-    brightness: Array
+    name: str | None
+    positions: Array
+    days: Array
+    values: Array
     errors: Array
     weights: Array
-    bands: Array
-    band_names: list[str]
-    day: float
+    is_log: bool
+    mean_magnitude: float
 
-    def band_code(self, name: str | None) -> int:
-        """The code of a band; one that no reading has, if the band is absent."""
-        return -1 if name is None else [*self.band_names, name].index(name)
+    def __len__(self) -> int:
+        return len(self.days)
 
-    def band_name(self, reading: int) -> str | None:
-        code = int(self.bands[reading])
-        return None if code < 0 else self.band_names[code]
+    def brightness(self, values: Array) -> Array:
+        """`values` as flux relative to the median, which is at 0."""
+        return np.expm1(values) if self.is_log else values
 
-    def of_star(self, star: int) -> Array:
-        """The positions of one star's real readings."""
-        start, stop = self.offsets[star : star + 2]
-        positions: Array = start + np.flatnonzero(self.weights[start:stop])
-        return positions
+    def amplitude(self, values: Array) -> float:
+        """The range of `values` in magnitudes."""
+        return float(MAGNITUDES * np.ptp(values)) if self.is_log else np.nan
+
+
+@dataclass(frozen=True, eq=False)
+class LightCurve:
+    """A star's bands in the order that they were first read, and its count of placeholders."""
+
+    bands: list[Band]
+    placeholders: int
+
+    def band(self, name: str | None) -> Band | None:
+        return next((band for band in self.bands if band.name == name), None)
 
 
 def is_light(collection: Collection) -> bool:
     return collection.quantity in ("magnitude", "flux")
 
 
-def photometry(collection: Collection, start: int, stop: int) -> Photometry:
-    """Clean the stars at positions `start` to `stop`."""
-    readings = collection.readings
-    assert readings is not None
-    span = slice(readings.offsets[start], readings.offsets[stop])
-    offsets = readings.offsets[start : stop + 1] - span.start
-    values = readings.values[span]
+def day_length(collection: Collection) -> float:
+    """A day, in the unit of the collection's times."""
+    return SECONDS_A_DAY if collection.time_kind == "datetime" else 1
+
+
+def light_curve(collection: Collection, position: int) -> LightCurve:
+    """The star at `position`, without its placeholders."""
+    readings = collection.as_readings()
+    span = readings.span(position)
+    days, values = readings.times[span] / day_length(collection), readings.values[span]
     errors = np.full(len(values), np.nan) if readings.errors is None else readings.errors[span]
-    bands, names = np.full(len(values), -1), []
-    if readings.bands is not None:
-        bands[:], names = readings.bands.codes[span], list(readings.bands.categories.astype(str))
-    stars = np.repeat(np.arange(stop - start), np.diff(offsets))
-    groups = stars * (len(names) + 1) + bands
+    codes = np.full(len(values), -1) if readings.bands is None else readings.bands.codes[span]
+    bands = []
+    for code in pd.unique(codes):
+        name = None if readings.bands is None or code < 0 else str(readings.bands.categories[code])
+        own = np.flatnonzero(codes == code)
+        if collection.quantity == "magnitude":
+            own = own[np.abs(values[own] - median(values[own])) < IMPOSSIBLE_MAGNITUDES]
+        if len(own):
+            bands.append(_band(name, own, days[own], values[own], errors[own], collection.quantity))
+    return LightCurve(bands, len(values) - sum(map(len, bands)))
 
-    def typical(numbers: Array) -> Array:
-        medians: Array = pd.Series(numbers).groupby(groups).transform("median").to_numpy()
-        return medians
 
-    centre = typical(values)
-    offset = values - centre
-    if collection.quantity == "magnitude":
-        flux = 10 ** (-0.4 * np.where(np.abs(offset) < IMPOSSIBLE_MAGNITUDES, offset, np.nan))
-        brightness, errors = flux - 1, errors * flux * (0.4 * np.log(10))
-    else:
+def median(values: Array) -> float:
+    """The median, several times as quickly as NumPy finds that of a short array."""
+    ordered = np.sort(values)
+    return float(ordered[len(values) // 2] + ordered[(len(values) - 1) // 2]) / 2
+
+
+def _band(
+    name: str | None, positions: Array, days: Array, values: Array, errors: Array, quantity: str
+) -> Band:
+    is_log = quantity == "magnitude" or (quantity == "flux" and bool(values.min() > 0))
+    if quantity == "magnitude":
+        values, errors = -values / MAGNITUDES, errors / MAGNITUDES
+    elif is_log:
+        values, errors = np.log(values), errors / values
+    centre, scale = median(values), 1.0
+    if not is_log:
         # Flux from difference images has a median near 0, so its scatter must set the scale.
-        scale = np.maximum(np.abs(centre), typical(np.abs(offset)))
-        scale[scale == 0] = 1
-        brightness, errors = offset / scale, errors / scale
-
-    errors = np.where((errors > 0) & (errors < np.inf), errors, np.nan)
-    usual = typical(errors)
+        scale = max(abs(centre), median(np.abs(values - centre))) or 1.0
+    known = (errors > 0) & (errors < np.inf)
+    usual = median(errors[known]) if known.any() else 1.0
     # The usual error is added as a floor, so that no overconfident reading rules a fit.
-    weights = 2 / (1 + np.nan_to_num(errors / usual, nan=1.0) ** 2)
-    weights[np.isnan(brightness)] = 0
-    day = SECONDS_A_DAY if collection.time_kind == "datetime" else 1
-    return Photometry(offsets, readings.times[span], brightness, errors, weights, bands, names, day)
+    weights = np.where(known, 2 / (1 + (errors / usual) ** 2), 1.0)
+    mean_magnitude = -MAGNITUDES * (weights @ values) / weights.sum() if is_log else np.nan
+    errors = np.where(known, errors / scale, np.nan)
+    values = (values - centre) / scale
+    return Band(name, positions, days, values, errors, weights, is_log, mean_magnitude)
 
 
 def band_counts(bands: pd.Categorical | None) -> dict[str, int]:
@@ -98,44 +124,55 @@ def band_counts(bands: pd.Categorical | None) -> dict[str, int]:
 
 @dataclass(frozen=True)
 class BandChoice:
-    """The band to compare, and whether a star that lacks it may use its own best instead."""
+    """The band to compare, and the blue and the red band that give every star's colour.
+
+    Unless `strict`, a star that lacks the band may use its own best one instead.
+    """
 
     name: str | None
     strict: bool
+    colour: tuple[str, ...] = ()
 
     @classmethod
     def among(cls, counts: dict[str, int], asked: str | None) -> "BandChoice":
         if asked is not None and asked not in counts:
             known = f"the bands are {', '.join(sorted(counts))}" if counts else "there are no bands"
-            raise CorrsetError(f"use_band is {asked!r}, but {known}.")
-        best = max(sorted(counts), key=counts.__getitem__, default=None)
-        return cls(asked or best, asked is not None)
+            raise CorrsetError(f"{option('use_band')} is {asked!r}, but {known}.")
+        best = sorted(sorted(counts), key=counts.__getitem__, reverse=True)[:2]
+        order = [*BLUE_TO_RED.split(), *sorted(best)]
+        colour = tuple(sorted(best, key=order.index)) if len(best) == 2 else ()
+        return cls(asked or next(iter(best), None), asked is not None, colour)
 
-    def select(self, stars: Photometry, real: Array) -> Array:
-        """Those of one star's readings, at the positions `real`, that are compared."""
-        bands = stars.bands[real]
-        chosen: Array = real[bands == stars.band_code(self.name)]
-        if len(chosen) < min(FEWEST_TO_FOLD, len(real)) and not self.strict:
-            # Ties go to the band read first, since codes differ between the parts of a data set.
-            chosen = real[bands == bands[np.bincount(bands + 1)[bands + 1].argmax()]]
-        return chosen
+    def select(self, star: LightCurve) -> Band | None:
+        """The band of this star that is compared."""
+        chosen = star.band(self.name)
+        if self.strict or (chosen and len(chosen) >= FEWEST_READINGS):
+            return chosen
+        return max(star.bands, key=len, default=None)
+
+    def colour_of(self, star: LightCurve) -> float:
+        blue, red = map(star.band, self.colour) if self.colour else (None, None)
+        return blue.mean_magnitude - red.mean_magnitude if blue and red else np.nan
 
 
-def in_one_band(collection: Collection, band: BandChoice) -> tuple[Collection, Readings]:
-    """The readings to compare on clock time, and the collection with notes on the others."""
-    readings = collection.readings
-    assert readings is not None
+def in_one_band(collection: Collection, choice: BandChoice) -> tuple[Collection, Readings]:
+    """The collection with notes on what is dropped, and the readings to compare on clock time."""
+    readings = collection.as_readings()
     if readings.bands is None and collection.quantity != "magnitude":
         return collection, readings
-    stars = photometry(collection, 0, len(collection))
-    chosen = [band.select(stars, stars.of_star(star)) for star in range(len(collection))]
-    kept = np.concatenate(chosen)
-    offsets = np.cumsum([0, *map(len, chosen)])
-    real = np.count_nonzero(stars.weights)
-    other = [len(own) > 0 and stars.band_name(own[0]) != band.name for own in chosen]
+    kept, in_other_band = np.zeros(len(readings.times), bool), np.zeros(len(collection), bool)
+    placeholders = 0
+    for position in range(len(collection)):
+        star = light_curve(collection, position)
+        placeholders += star.placeholders
+        if band := choice.select(star):
+            kept[readings.offsets[position] + band.positions] = True
+            in_other_band[position] = band.name != choice.name
     noted = collection.noting(
-        Note("placeholder readings dropped", len(stars.times) - int(real)),
-        Note(f"readings outside band {band.name} not compared", int(real) - len(kept)),
-        collection.naming(f"series compared in a band other than {band.name}", np.array(other)),
+        Note("Placeholder readings dropped", placeholders),
+        Note(
+            f"Readings outside band {choice.name} not compared", int((~kept).sum()) - placeholders
+        ),
+        collection.naming(f"Series compared in a band other than {choice.name}", in_other_band),
     )
-    return noted, Readings(offsets, readings.times[kept], readings.values[kept])
+    return noted, readings.keeping(kept)

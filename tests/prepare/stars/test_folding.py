@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 import corrset
 from corrset.prepare.rows import prepare
-from corrset.prepare.stars.folding import _mark_inliers, star_points
+from corrset.prepare.stars.folding import _mark_inliers
+from corrset.prepare.stars.points import star_points
 from corrset.readers.memory import as_collection
 from tests.prepare import naive
 
@@ -46,7 +47,7 @@ def test_an_eclipser_starts_at_its_deepest_minimum(second, width):
         10 ** (-0.24) / 10 ** (-0.4 * (table["mag"].median() - 15)) - 1, abs=0.02
     )
     assert prepared.metadata["epoch"][0] % 1.7 == pytest.approx(0.4, abs=0.01)
-    assert "outlying" not in naive.notes(prepared)
+    assert "Outlying" not in naive.notes(prepared)
 
 
 def test_outliers_are_dropped_and_counted():
@@ -55,7 +56,7 @@ def test_outliers_are_dropped_and_counted():
     spiked.loc[[20, 90], "mag"] += [3, -2]
     prepared = folded([clean, spiked], [2.5, 2.5])
     assert naive.correlation(prepared) > 0.9995
-    assert "2 outlying readings" in naive.notes(prepared)
+    assert "Outlying readings left out of the folds: 2" in naive.notes(prepared)
 
 
 def test_uncertain_readings_count_less():
@@ -64,7 +65,14 @@ def test_uncertain_readings_count_less():
     mixed = pd.concat([clean, poor])
     tables = [clean, mixed.assign(id="weighted"), mixed.assign(id="unweighted", err=0.01)]
     prepared = folded(tables, [2.5] * 3)
-    assert naive.correlation(prepared, 0, 1) > 0.999 > naive.correlation(prepared, 0, 2)
+    phases, epochs = prepared.preparation.axis, prepared.metadata["epoch"] / 2.5
+    on_one_epoch = [
+        np.interp(phases - epoch, phases, row, period=1)
+        for epoch, row in zip(epochs, prepared.rows, strict=True)
+    ]
+    _, weighted, unweighted = np.corrcoef(on_one_epoch)[0]
+    assert weighted > 0.9995
+    assert unweighted < 0.999
 
 
 def test_stars_that_cannot_be_folded_are_named():
@@ -76,7 +84,7 @@ def test_stars_that_cannot_be_folded_are_named():
         naive.star("constant", 2.5).assign(mag=1.81),
         half[half["time"] / 2.5 % 1 < 0.5],
     ]
-    prepared = folded(tables, [2.5] * 5)
+    prepared = folded(tables, [2.5] * 5, compare="shape")
     assert list(prepared.ids[np.isfinite(prepared.rows).any(axis=1)]) == ["good"]
     assert {name for note in prepared.notes for name in note.ids} == set(prepared.ids) - {"good"}
 
@@ -97,7 +105,7 @@ def test_bands():
     ]
     default = folded(tables, [2.5, 2.5])
     assert list(default.metadata["fold_band"]) == ["r", "g"]
-    assert "another band, for lack of readings in r: b" in naive.notes(default)
+    assert "another band, for lack of readings in r: 1 (b)" in naive.notes(default)
     assert naive.correlation(default) > 0.99
     in_green = prepare(default, use_band="g")
     assert naive.correlation(in_green) < 0.5
@@ -121,10 +129,10 @@ def test_points_lie_on_their_curve():
     red.loc[5, "mag"] += 3
     tables = [naive.star("a", 2.5, band="r"), red, naive.star("b", 0.7, count=30, seed=1, band="g")]
     prepared = folded(tables, [2.5, 0.7])
-    points = star_points(prepared, 1)
+    observed, points = star_points(prepared, 1)
     used = points[points["used"]]
     curve = np.interp(used["phase"], prepared.preparation.axis, prepared.rows[1], period=1)
-    assert (len(points), len(used), set(used["band"])) == (230, 199, {"r"})
+    assert (len(observed), len(points), len(used)) == (230, 200, 199)
     assert np.std((used["brightness"] - curve) / used["brightness_error"]) == pytest.approx(
         1, abs=0.25
     )

@@ -9,7 +9,7 @@ from tests.prepare import naive
 
 
 def period_of(table, **options):
-    return prepare(as_collection(table), **options).metadata["period"][0]
+    return prepare(as_collection(table), compare="shape", **options).metadata["period"][0]
 
 
 @pytest.mark.parametrize("period", [0.07, 0.31, 0.57, 3.3, 41.0])
@@ -66,7 +66,7 @@ def test_a_star_past_the_limit_is_named_and_the_others_are_searched():
     stray.loc[0, "time"] = -2e6
     prepared = prepare(as_collection(pd.concat([stray, naive.star("b", 1.3)])))
     assert list(prepared.metadata["period"]) == pytest.approx([np.nan, 1.3], 1e-3, nan_ok=True)
-    assert "raise min_period): stray" in naive.notes(prepared)
+    assert "raise `min_period`): 1 (stray)" in naive.notes(prepared)
 
 
 def test_simulated_survey():
