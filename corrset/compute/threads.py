@@ -8,7 +8,7 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, nullcontext
 from contextvars import copy_context
 from functools import cache
-from threading import Lock, Thread
+from threading import Lock
 from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
@@ -71,53 +71,55 @@ def thread_map(function: Callable[[Item], Result], items: Iterable[Item]) -> lis
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
-    """Hold BLAS to one thread, since our own threads fill the cores. Also a decorator.
-
-    Some BLAS builds have one limit for the process, and others have one for each thread.
-    """
-    with _process_limit:
-        blas = _blas_libraries("scipy.linalg" in sys.modules)
-        threaded = [each.filepath for each in blas.lib_controllers if each.num_threads != 1]
-        with blas.select(filepath=threaded).limit(limits=1) if threaded else nullcontext():
-            yield
+    """Hold BLAS to one thread, since our own threads fill the cores. Also a decorator."""
+    _, per_thread = _blas_libraries("scipy.linalg" in sys.modules)
+    with _process_limit, per_thread.limit(limits=1) if len(per_thread) else nullcontext():
+        yield
 
 
 class _ProcessLimit:
-    """Counts its callers: the first one in sets the limit, and the last one out restores it.
-
-    threadpoolctl lets the thread that set a limit own it for as long as that thread lives, and
-    ignores all others. So the limit is set and restored by threads that end at once.
-    """
+    """Counts its callers: the first one in sets the limit, and the last one out restores it."""
 
     def __init__(self) -> None:
         self._lock = Lock()
         self._callers = 0
-        self._limits: list[Any] = []
 
     def __enter__(self) -> None:
         with self._lock:
             if not self._callers:
-                blas = _blas_libraries("scipy.linalg" in sys.modules)
-                _in_own_thread(lambda: self._limits.append(blas.limit(limits=1)))
+                self._blas, _ = _blas_libraries("scipy.linalg" in sys.modules)
+                self._limit = self._blas.limit(limits=1)
+                self._disown()
             self._callers += 1
 
     def __exit__(self, *_: object) -> None:
         with self._lock:
             self._callers -= 1
-            while not self._callers and self._limits:
-                _in_own_thread(self._limits.pop(0).restore_original_limits)
+            if not self._callers:
+                self._limit.restore_original_limits()
+                self._disown()
 
+    def _disown(self) -> None:
+        """threadpoolctl lets a thread that sets a limit own it, and then ignores other threads.
 
-def _in_own_thread(action: Callable[[], None]) -> None:
-    thread = Thread(target=action)
-    thread.start()
-    thread.join()
+        Leaving a `with` block gives it up, unless the thread is inside the user's own block too.
+        """
+        with self._blas.limit(limits=None):
+            pass
 
 
 _process_limit = _ProcessLimit()
 
 
 @cache
-def _blas_libraries(with_scipy: bool) -> Any:
-    """Looked up again once scipy, which brings a BLAS of its own, has been imported."""
-    return ThreadpoolController().select(user_api="blas")
+def _blas_libraries(with_scipy: bool) -> tuple[Any, Any]:
+    """The BLAS builds with one limit for the process, and those with one for each thread.
+
+    They are looked up again once scipy, which brings a BLAS of its own, has been imported.
+    """
+    blas = ThreadpoolController().select(user_api="blas")
+    paths: dict[bool, list[str]] = {False: [], True: []}
+    for each in blas.info():
+        is_per_thread = each["internal_api"] == "mkl" or each.get("threading_layer") == "openmp"
+        paths[is_per_thread].append(each["filepath"])
+    return blas.select(filepath=paths[False]), blas.select(filepath=paths[True])

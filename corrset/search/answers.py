@@ -52,7 +52,7 @@ class Answering:
         best, proven = search.answer(k, floor)
         if best.size > 1 or ledger.count < 2:
             return self._stated(best, proven)
-        is_best_pair = search.attempt(2, -ONE)
+        is_best_pair = proven and search.attempt(2, -ONE)
         best_pair = ledger.best(2, -ONE).level / ONE if is_best_pair else None
         return replace(self._stated(best, proven), best_pair=best_pair)
 

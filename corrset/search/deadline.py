@@ -43,6 +43,11 @@ class Deadline:
             self.report(stage)
             self._reported = working_seconds()
 
+    def require(self, seconds: float) -> None:
+        """Give up now unless there is time for a step of `seconds` that cannot be interrupted."""
+        if self.elapsed + seconds >= self.seconds:
+            raise OutOfTimeError
+
     def map(self, stage: str, job: Callable[[Any], Result], items: Sequence[Any]) -> list[Result]:
         """Run jobs on all cores, checking before each."""
         begun = count()

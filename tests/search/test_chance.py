@@ -1,7 +1,6 @@
 """The chance level and its surrogates."""
 
 import numpy as np
-import pandas as pd
 import pytest
 from scipy import fft
 

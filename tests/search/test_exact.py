@@ -174,3 +174,22 @@ def test_reference_optima(shared):
             assert found.proven, query
             assert len(found) == query.size, query
             assert found.min_correlation == pytest.approx(query.min_correlation, abs=2e-6), query
+
+
+def test_a_survey_is_sieved_once_for_the_sizes_around_the_first(monkeypatch):
+    rows = clustered(3, 1500)
+    expected = [corrset.Index(rows).find(k, -1).ids for k in (22, 15, 10, 30)]
+    monkeypatch.setattr(exact, "SURVEY_ROWS", 0)
+    index = corrset.Index(rows)
+    index.find(20, -1)
+    monkeypatch.setattr(graphs, "build_graph", None)
+    assert [index.find(k, -1).ids for k in (22, 15, 10, 30)] == expected
+
+
+def test_a_costly_first_set_stops_at_the_size_that_there_is_time_for(monkeypatch):
+    rows = clustered(0)
+    best = corrset.Index(rows).find(64, -1)
+    monkeypatch.setattr(exact, "QUICK_START", 10**5)
+    cut = corrset.Index(rows).find(64, -1, time_limit=0)
+    assert (len(cut), cut.proven) == (8, False)
+    assert corrset.Index(rows).find(64, -1).ids == best.ids

@@ -10,6 +10,7 @@ from corrset.search.exact.swaps import improve
 from corrset.search.screening import sieve
 from corrset.search.screening.graph import build_graph
 from corrset.search.screening.sketch import sketch_rows
+from corrset.search.similarity import plain
 from corrset.search.similarity.levels import ONE, level_of
 from corrset.search.similarity.plain import Similarity
 from tests.search import naive
@@ -112,3 +113,19 @@ def test_the_sieve_does_not_depend_on_the_order_of_its_jobs(monkeypatch):
     monkeypatch.setattr(sieve, "thread_map", lambda job, items: [job(i) for i in items[::-1]])
     assert 0 < len(forwards) < 6000
     assert np.array_equal(survivors(), forwards)
+
+
+@settings(max_examples=10)
+@given(seeds, st.sampled_from([40, 200, 700]), st.floats(0.6, 0.97), st.booleans())
+def test_a_second_look_in_detail_loses_no_pair(seed, length, theta, absolute):
+    rows = clustered(seed, 300, length) * np.random.default_rng(seed).choice([-1, 1], (300, 1))
+
+    def graph():
+        everyone = np.ones(300, bool)
+        built = build_graph(pairs_of(rows, absolute), everyone, level_of(theta), 1, Deadline())
+        return built.levels_within(np.arange(len(built.positions)))
+
+    without = graph()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(plain, "DETAILED_ROWS", 0)
+        assert np.array_equal(graph(), without)

@@ -1,6 +1,7 @@
 """The graphs that one search may use: kept ones that cover its question, or a new one."""
 
 from dataclasses import dataclass
+from math import ceil
 
 import numpy as np
 
@@ -40,7 +41,7 @@ class Graphs:
             if graph.floor <= level:
                 return self.used(graph)
         size = max(2, int(size * (1 - fewer)))
-        level = max(-ONE, level - int(lower * min(ONE - level, ONE // 12)))
+        level = max(-ONE, level - ceil(lower * min(ONE - level + 1, ONE // 12)))
         scope = ledger.scope(level)
         return self.used(build_graph(ledger.pairs, scope, level, size - 1, self.deadline))
 

@@ -5,6 +5,7 @@ from contextlib import suppress
 
 import numpy as np
 
+from corrset import limits
 from corrset.cache import Cache
 from corrset.collection import Array
 from corrset.search.deadline import Deadline, OutOfTimeError
@@ -15,11 +16,16 @@ from corrset.search.exact.starts import PATIENCE, first_set, polished
 from corrset.search.exact.ties import by_fixed_rule
 from corrset.search.ledger import Candidate, Ledger
 from corrset.search.screening.graph import Graph
-from corrset.search.similarity.levels import SATURATED
+from corrset.search.similarity.levels import ONE, SATURATED
 
 # What a search that must stay short gives one decision.
 LIMITED_WORK = 5_000_000
 FIRST_SLICE_SECONDS = 0.2
+# A first set of this many pairs times their cost takes about a tenth of a second.
+QUICK_START = 10**9
+# Twice the size has four times the pairs, and stating the answer computes them once more.
+DOUBLED_COST = 5
+SURVEY_ROWS = 200_000
 
 
 class ExactSearch:
@@ -71,16 +77,38 @@ class ExactSearch:
             return True
         graph = self._warm_graph(k, floor)
         if graph is None:
-            hints = [*self.hints(), ledger.nearest(k, floor).members]
-            ledger.record(first_set(ledger, k, floor, hints))
+            self._start(k, floor)
             if not self._goal(k, floor):
                 return True
             size, level = self._needed(k, floor)
-            # A single question is spared the room that a moving slider needs.
-            room = (1 / 3, 1 / 4) if size < k or len(ledger.found) > 1 else ()
-            graph = self.graphs.holding(size, level, *room)
+            graph = self.graphs.holding(size, level, *self._room(k, size, level))
             self._polish(graph, ledger.best(k, floor).members, k, floor)
         return self._climb(graph, k, floor)
+
+    def _start(self, k: int, floor: int) -> None:
+        """Find a first set. That cannot be interrupted, so a costly one is reached by doubling."""
+        ledger, deadline, sizes = self.ledger, self.deadline, [k]
+        while sizes[0] ** 2 * ledger.pairs.cost > QUICK_START and sizes[0] > 2 * ledger.seed.size:
+            sizes.insert(0, -(-sizes[0] // 2))
+        for size in sizes:
+            began = deadline.elapsed
+            hints = [*self.hints(), ledger.nearest(size, floor).members]
+            ledger.record(found := first_set(ledger, size, floor, hints))
+            if found.size < size:
+                return
+            if size < k:
+                deadline.require(DOUBLED_COST * (deadline.elapsed - began))
+
+    def _room(self, k: int, size: int, level: int) -> tuple[float, float]:
+        """How much more a new graph should hold, so that it serves the next moves of a slider."""
+        ledger = self.ledger
+        if ledger.count > SURVEY_ROWS and size == k and self.patient:
+            # Sieving a survey takes seconds, so do it once for every size from k / 2 to 2k.
+            doubled = first_set(ledger, min(2 * k, limits.SET_SIZE.maximum), -ONE)
+            ledger.record(doubled)
+            return 1 / 2, min(1 / 3, max(0, level - doubled.level + 1) / (ONE - level + 1))
+        # A first question may be the only one, and is answered sooner without room.
+        return (1 / 3, 1 / 4) if size < k or len(ledger.found) > 1 else (0, 0)
 
     def prove_in(self, graph: Graph, k: int) -> bool:
         """`prove` at any θ, in a graph that is known to hold the best set of `k`."""

@@ -97,12 +97,12 @@ def build_graph(pairs: Pairs, scope: Array, floor: int, degree: int, deadline: D
     chosen = np.flatnonzero(scope[sketch.positions])
     chosen = sieve.survivors(sketch, chosen, floor, degree, deadline)
     positions, tiling = sketch.positions[chosen], sieve.tiled(sketch, chosen)
-    found = _StrongestEdges(floor)
+    details, found = pairs.details(positions), _StrongestEdges(floor)
 
     def link(first_tile: int) -> None:
         first = first_tile * LANES
         block = pairs.batch(positions[first : first + BLOCK_TILES * LANES])
-        near = sieve.partners(tiling, first_tile, first_tile + BLOCK_TILES, found.floor)
+        near = sieve.partners(tiling, details, first_tile, first_tile + BLOCK_TILES, found.floor)
         for run in chunks(sketch.rows, near):
             deadline.check(f"Correlating, {first / len(positions):.0%}")
             levels = pairs.levels(block, pairs.batch(positions[run]), found.floor)

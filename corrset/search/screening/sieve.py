@@ -18,13 +18,13 @@ from corrset.search.screening.simd import (
     near_box,
     near_point,
 )
-from corrset.search.screening.sketch import Sketch
+from corrset.search.screening.sketch import DETAIL_RUN, DETAIL_SCALE, Sketch
 from corrset.search.similarity.levels import ONE
 
 # Added to every distance: far more than float32 storage and sums can be off by.
 MARGIN = 2e-5
-TILES_A_JOB = 16
-JOBS_A_WAVE = 32
+TILES_A_JOB, TILES_A_WAVE = 16, 512
+TILE_PAIRS_A_JOB = 2**15
 # Sieving again pays only while a round removes at least this share.
 WORTHWHILE = 0.15
 
@@ -59,15 +59,21 @@ def squared_reach(level: int) -> np.float32:
 def survivors(sketch: Sketch, chosen: Array, level: int, degree: int, deadline: Deadline) -> Array:
     """Those of `chosen` that may have `degree` neighbours at `level` among each other."""
     reach = squared_reach(level)
+
+    def drop(tiling: Tiling, kept: Array, job: tuple[int, int]) -> None:
+        deadline.check(f"Bounding, {job[0] / len(kept):.0%}")
+        _drop_lonely(tiling, reach, degree, kept, *job)
+
     while len(chosen):
         tiling = tiled(sketch, chosen)
-        jobs = range(0, len(tiling.alive), TILES_A_JOB)
-        for start in range(0, len(jobs), JOBS_A_WAVE):
+        count = len(tiling.alive)
+        # In the worst case a tile meets all others, and a job must be short enough to wait for.
+        step = max(1, min(TILES_A_JOB, TILE_PAIRS_A_JOB // (count * len(tiling.tiles))))
+        for start in range(0, count, TILES_A_WAVE):
             # Drops count from the next wave on, so that the outcome does not depend on threads.
-            kept = tiling.alive.copy()
-            deadline.check(f"Bounding, {start / len(jobs):.0%}")
-            drop = partial(_drop_lonely, tiling, reach, degree, kept)
-            thread_map(drop, jobs[start : start + JOBS_A_WAVE])
+            kept, stop = tiling.alive.copy(), min(start + TILES_A_WAVE, count)
+            jobs = [(first, min(first + step, stop)) for first in range(start, stop, step)]
+            thread_map(partial(drop, tiling, kept), jobs)
             tiling.alive[:] = kept
         before, chosen = len(chosen), chosen[_set_bits(tiling.alive)]
         if len(chosen) > (1 - WORTHWHILE) * before:
@@ -75,10 +81,15 @@ def survivors(sketch: Sketch, chosen: Array, level: int, degree: int, deadline: 
     return chosen
 
 
-def partners(tiling: Tiling, first: int, last: int, level: int) -> Array:
-    """The vectors from tile `first` on that may reach `level` with one in tiles first:last."""
-    masks = np.zeros_like(tiling.alive)
-    _mark_partners(tiling, first, last, squared_reach(level), masks)
+def partners(tiling: Tiling, details: Array, first: int, last: int, level: int) -> Array:
+    """The vectors from tile `first` on that may reach `level` with one in tiles first:last.
+
+    `details` may hold some columns of their rows, for a second look at pairs whose sketches agree.
+    """
+    masks, reach = np.zeros_like(tiling.alive), squared_reach(level)
+    # Rounding moves each column of a difference by at most 1.
+    detail_reach = (np.sqrt(reach) * DETAIL_SCALE + np.sqrt(details.shape[1] * DETAIL_RUN)) ** 2
+    _mark_partners(tiling, details, first, last, reach, int(detail_reach) + 1, masks)
     return _set_bits(masks[first:]) + first * LANES
 
 
@@ -148,10 +159,12 @@ def _probe(tiling: Tiling, own: int) -> _Probe:
 
 
 @kernel
-def _drop_lonely(tiling: Tiling, reach: np.float32, degree: int, kept: Array, first: int) -> None:
+def _drop_lonely(
+    tiling: Tiling, reach: np.float32, degree: int, kept: Array, first: int, last: int
+) -> None:
     """Clear, in `kept`, the lanes with too few neighbours."""
     tiles, boxes, _, alive, _ = tiling
-    for own in range(first, min(first + TILES_A_JOB, len(alive))):
+    for own in range(first, last):
         probes, points, opposites, box_gaps, least_gaps = _probe(tiling, own)
         lonely = alive[own]
         counts = np.zeros(LANES, np.int64)
@@ -182,18 +195,53 @@ def _drop_lonely(tiling: Tiling, reach: np.float32, degree: int, kept: Array, fi
 
 
 @kernel
-def _mark_partners(tiling: Tiling, first: int, last: int, reach: np.float32, masks: Array) -> None:
+def _mark_partners(
+    tiling: Tiling,
+    details: Array,
+    first: int,
+    last: int,
+    reach: np.float32,
+    detail_reach: int,
+    masks: Array,
+) -> None:
     tiles, boxes, _, alive, _ = tiling
     for own in range(first, min(last, len(alive))):
         probes, points, opposites, box_gaps, _ = _probe(tiling, own)
         for side in range(len(probes)):
+            sign = 1 if side < len(tiles) else -1
             for other in range(own, len(alive)):
                 if box_gaps[side, other] > reach:
                     continue
                 tile = opposites[side] + other
-                lanes = near_box(probes, side, boxes, tile, reach)
+                lanes = alive[own] & near_box(probes, side, boxes, tile, reach)
                 while lanes and masks[other] != alive[other]:
                     lane = lowest_bit(lanes)
                     lanes ^= bit(lane)
                     near = near_point(tiles, tile, points, side * LANES + lane, reach)
-                    masks[other] |= near & alive[other]
+                    near &= alive[other] & ~masks[other]
+                    if near and len(details):
+                        row = own * LANES + lane
+                        near = _near_in_detail(details, row, other, near, sign, detail_reach)
+                    masks[other] |= near
+
+
+@kernel
+def _near_in_detail(
+    details: Array, row: int, tile: int, lanes: np.uint64, sign: int, reach: int
+) -> np.uint64:
+    """Those `lanes` of a tile whose details are within `reach` of the row's, times `sign`."""
+    near, own = lanes, np.uint64(row)
+    while lanes:
+        lane = lowest_bit(lanes)
+        lanes ^= bit(lane)
+        other, total = np.uint64(tile * LANES + lane), np.int32(0)
+        for run in range(details.shape[1]):
+            # The casts keep numba from widening to 64 bits, which is several times slower.
+            for column in range(DETAIL_RUN):
+                signed = np.int16(sign) * details[own, run, column]
+                gap = np.int32(np.int16(details[other, run, column] - signed))
+                total = np.int32(total + gap * gap)
+            if total > reach:
+                near ^= bit(lane)
+                break
+    return near

@@ -15,6 +15,10 @@ from corrset.search.similarity.levels import chunks, unit_rows, whole_rows
 
 SAMPLE_ROWS = 384
 SAMPLE_VALUES = 2**23
+# Unit rows at this scale differ by less than 16 bits hold, and their squared distances fit 32.
+DETAIL_SCALE = 16_000
+# Details are compared in runs of this many columns, until the distance is too large.
+DETAIL_RUN, DETAIL_RUNS = 128, 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +76,23 @@ def short_vectors(projected: Array) -> Array:
     vectors[:, 1 : 1 + projected.shape[1]] = projected
     vectors[:, 0] = np.sqrt(np.maximum(0, 1 - np.einsum("ij,ij->i", projected, projected)))
     return vectors
+
+
+def details_of(rows: Array, positions: Array) -> Array:
+    """Evenly spaced columns of the unit rows as small integers: (rows, runs, DETAIL_RUN).
+
+    Like short vectors, they are never farther apart than their rows. They also see the noise that
+    the principal axes leave out, which is what parts most pairs in a large survey.
+    """
+    columns = np.arange(0, rows.shape[1], -(-rows.shape[1] // (DETAIL_RUN * DETAIL_RUNS)))
+    details = np.zeros((len(positions), -(-len(columns) // DETAIL_RUN), DETAIL_RUN), np.int16)
+
+    def fill(run: Array) -> None:
+        units = np.rint(unit_rows(rows, positions[run])[:, columns] * DETAIL_SCALE)
+        details.reshape(len(details), -1)[run[0] : run[-1] + 1, : len(columns)] = units
+
+    thread_map(fill, chunks(rows, np.arange(len(positions))))
+    return details
 
 
 def sample_of(rows: Array) -> Array:

@@ -7,7 +7,8 @@ import numpy as np
 
 from corrset.collection import Array
 from corrset.compute import thread_map
-from corrset.search.screening.sketch import Sketch
+from corrset.search.screening.simd import WIDTH
+from corrset.search.screening.sketch import Sketch, details_of
 from corrset.search.similarity.levels import (
     ONE,
     chunks,
@@ -16,6 +17,9 @@ from corrset.search.similarity.levels import (
     unit_rows,
     whole_rows,
 )
+
+DETAILED_ROWS = 8_192
+NO_DETAILS = np.empty((0, 0, 0), np.int16)
 
 
 class Matches(NamedTuple):
@@ -68,6 +72,11 @@ class Pairs:
     def __init__(self, similarity: Similarity, sketch: Sketch) -> None:
         self.similarity, self.sketch, self.rows = similarity, sketch, sketch.rows
 
+    @property
+    def cost(self) -> int:
+        """Roughly what one pair costs a local search, in multiplications."""
+        return int(self.rows.shape[1]) + 1_000
+
     def batch(self, positions: Array) -> Any:
         """Some rows in the form that `levels` takes."""
         return whole_rows(self.rows, positions)
@@ -75,6 +84,11 @@ class Pairs:
     def levels(self, down: Any, across: Any, floor: int = -ONE) -> Array:
         """The levels between two batches. One below `floor` may be given as any lower level."""
         return levels_between(down, across, self.similarity.absolute)
+
+    def details(self, positions: Array) -> Array:
+        """What the sieve may use for a second look at these rows. It pays only for many."""
+        is_worthwhile = len(positions) > DETAILED_ROWS and self.rows.shape[1] > WIDTH
+        return details_of(self.rows, positions) if is_worthwhile else NO_DETAILS
 
     def levels_within(self, positions: Array) -> Array:
         batch = self.batch(positions)
@@ -93,7 +107,8 @@ class Pairs:
     def matches_within(self, positions: Array) -> Matches:
         """Every pair of `positions`, in full float64 precision."""
         units = unit_rows(self.rows, positions)
-        correlations = np.clip(units @ units.T, -1, 1)
+        correlations = units @ units.T
+        np.clip(correlations, -1, 1, out=correlations)
         return Matches(correlations, np.zeros(correlations.shape, np.int32))
 
     def matches_with(self, shape: Array, positions: Array) -> Matches:

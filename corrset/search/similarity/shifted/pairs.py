@@ -11,7 +11,7 @@ from corrset.collection import Array
 from corrset.compute import kernel, thread_map
 from corrset.search.screening.sketch import Sketch
 from corrset.search.similarity.levels import ONE, chunks, to_level, unit_rows
-from corrset.search.similarity.plain import Matches, Pairs, Similarity
+from corrset.search.similarity.plain import NO_DETAILS, Matches, Pairs, Similarity
 from corrset.search.similarity.shifted.overlaps import Overlaps, Shortlist, Windows, offer, settle
 
 # Added to every bound: more than float32 sketches and sums can be off by.
@@ -50,11 +50,19 @@ class ShiftedPairs(Pairs, ABC):
     def _shortlist(self, down: Batch, across: Batch, floor: float, out: Shortlist) -> int:
         """List the pairs that may reach `floor`, with their possible views; return how many."""
 
+    @property
+    def cost(self) -> int:
+        return super().cost * min(self.overlaps.views, SHORTLIST_ROOM)
+
     def batch(self, positions: Array) -> Batch:
         return self._batch_of(np.array(positions, np.int64), unit_rows(self.rows, positions), True)
 
     def levels(self, down: Batch, across: Batch, floor: int = -ONE) -> Array:
         return self._as_levels(self._matches(down, across, (floor - 1) / ONE).correlations)
+
+    def details(self, positions: Array) -> Array:
+        """Columns side by side say nothing about rows that may shift."""
+        return NO_DETAILS
 
     def levels_within(self, positions: Array) -> Array:
         return self._as_levels(self.matches_within(positions).correlations)
