@@ -20,6 +20,19 @@ class DataChangedError(CorrsetError):
     """Data that an index uses in place was changed after the index was built."""
 
 
+@contextmanager
+def within_memory() -> Iterator[None]:
+    """Turn running out of memory into one clear message. Also a decorator."""
+    try:
+        yield
+    except MemoryError as error:
+        detail = f" ({str(error).partition(' for an array')[0]})" if str(error) else ""
+        raise LimitError(
+            f"There is not enough memory for this{detail}. Use fewer or shorter series, or a "
+            "machine with more memory."
+        ) from error
+
+
 def as_keyword(name: str, value: object) -> str:
     return f"`{name}`" if value is None else f"`{name}={value!r}`"
 

@@ -18,13 +18,12 @@ CHECKSUM_WORDS = 2**22
 
 
 class HeldRows:
-    """Rows as contiguous floats. `verify` raises once they are no longer what they were."""
+    """Rows in one piece, of a type that kernels read. `verify` raises once they are no longer what they were."""
 
     def __init__(self, rows: Array, name: str, *, is_private: bool = False) -> None:
         """Nobody else can reach rows that are `is_private`, so those need no copy or watch."""
-        dtype = np.float32 if rows.dtype.kind == "f" and rows.itemsize <= 4 else np.float64
         copy = rows.nbytes <= COPIED_BYTES and not is_private
-        self.rows = np.array(rows, dtype, order="C", copy=copy or None)
+        self.rows = np.array(rows, _searched_type(rows), order="C", copy=copy or None)
         self._name, self._changed = name, False
         self._file = _mapped_file(self.rows)
         is_shared = not is_private and np.may_share_memory(rows, self.rows)
@@ -49,9 +48,17 @@ class HeldRows:
         return now is not None and then is not None and now[0] == then[0] and now != then
 
     def _current_state(self) -> tuple[tuple[int, int, int] | None, list[int]]:
-        words = self.rows.reshape(-1).view(np.uint32) if self._is_writable else np.empty(0)
+        word = f"u{min(4, self.rows.itemsize)}"
+        words = self.rows.reshape(-1).view(word) if self._is_writable else np.empty(0)
         runs = (words[at : at + CHECKSUM_WORDS] for at in range(0, len(words), CHECKSUM_WORDS))
         return _status(self._file), thread_map(_checksum, runs)
+
+
+def _searched_type(rows: Array) -> np.dtype[Any]:
+    """Each type is compiled for separately, which pays only where it spares a large copy."""
+    if rows.dtype.kind in "iu" and rows.dtype.isnative and rows.nbytes > COPIED_BYTES // 8:
+        return rows.dtype
+    return np.result_type(rows.dtype, np.float32) if rows.itemsize <= 4 else np.dtype(np.float64)
 
 
 def changed_error(name: str) -> DataChangedError:

@@ -19,7 +19,7 @@ from corrset.cli import (
     serve,
     similar,
 )
-from corrset.errors import CorrsetError, as_flag, spelling_options
+from corrset.errors import CorrsetError, as_flag, spelling_options, within_memory
 
 BAD_INPUT = 2
 INTERRUPTED = 130
@@ -46,7 +46,7 @@ def main(arguments: Sequence[str], start_server: Callable[[argparse.Namespace], 
     logging.basicConfig(format="%(message)s")
     logging.getLogger("corrset").setLevel(logging.INFO)
     try:
-        with spelling_options(as_flag):
+        with spelling_options(as_flag), within_memory():
             parsed.run(parsed)
         sys.stdout.flush()
     except CorrsetError as error:

@@ -2,6 +2,7 @@
 
 import logging
 import re
+import shutil
 import sys
 from collections.abc import Callable
 from functools import cache
@@ -18,6 +19,7 @@ from platformdirs import user_cache_path
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+ROOM_BYTES = 50_000_000
 _IMPORT = re.compile(r"^from ([\w.]+) import (\([^)]*\)|.*)", re.MULTILINE)
 _configuring = Lock()
 
@@ -43,7 +45,7 @@ def kernel(function: Function) -> Function:
 
 @cache
 def _code_folder(module: str) -> str:
-    """Where a module's machine code is kept, or "" if nowhere can be written to.
+    """Where a module's machine code is kept, or "" if it cannot be saved.
 
     numba watches only a kernel's own file, so it would keep an outdated callee or constant from
     another. The folder is therefore named after all the source that the module imports.
@@ -58,9 +60,10 @@ def _code_folder(module: str) -> str:
     try:
         folder.mkdir(parents=True, exist_ok=True)
         TemporaryFile(dir=folder).close()
+        # numba fails, and does not go on uncached, if the disk fills up while it saves.
+        return str(folder) if shutil.disk_usage(folder).free > ROOM_BYTES else ""
     except OSError:
         return ""
-    return str(folder)
 
 
 @cache

@@ -15,7 +15,7 @@ from corrset.atlas.results import Atlas
 from corrset.cache import Cache
 from corrset.collection import Array, Collection, Prepared
 from corrset.compute import one_blas_thread
-from corrset.errors import CorrsetError
+from corrset.errors import CorrsetError, within_memory
 from corrset.inplace import HeldRows, refuse_if_cut_short
 from corrset.options import with_keywords
 from corrset.prepare.options import PrepareOptions
@@ -63,6 +63,7 @@ class Index:
 
     @with_keywords(fields(PrepareOptions))
     @one_blas_thread()
+    @within_memory()
     def __init__(self, data: Any, *, progress: Progress = silent, **options: Any) -> None:
         """Prepare `data`, and sketch it for the search.
 
@@ -87,6 +88,8 @@ class Index:
         """
         given = as_collection(data)
         refuse_if_cut_short(given.rows, given.name)
+        if given.rows is not None and not options.get("length"):
+            limits.GRID_LENGTH.check(given.rows.shape[1], given.name)
         prepared = prepare(given, progress=progress, **options)
         if prepared.rows.shape[1] < 2:
             raise CorrsetError(f"{given.name}: a correlation needs at least 2 values a series.")
@@ -395,7 +398,7 @@ class Index:
 
     @contextmanager
     def _working(self) -> Iterator[None]:
-        with one_blas_thread():
+        with one_blas_thread(), within_memory():
             self._held.verify()
             yield
             self.verify()
