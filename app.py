@@ -58,7 +58,7 @@ def create_app(workspace: "Workspace", *, token: str | None = None) -> "Dash":
 def start_server(arguments: argparse.Namespace) -> None:
     """Serve until Ctrl-C or SIGTERM, then remove what was uploaded."""
     with serve.listen(arguments.host, arguments.port) as listener:
-        token = serve.access_token(listener)
+        token = serve.access_token(listener, bool(arguments.files), arguments.no_token)
         with serve.open_workspace(arguments) as workspace:
             app = create_app(workspace, token=token)
             link = serve.link(listener, token)

@@ -24,12 +24,20 @@ def test_help_imports_neither_dash_nor_numpy():
     assert not imported & {"dash", "numpy", "flask"}
 
 
-def test_only_loopback_goes_without_a_token(monkeypatch):
+def test_only_the_examples_on_loopback_go_without_a_token(monkeypatch):
     monkeypatch.setenv(serve.TOKEN_VARIABLE, "")
-    assert [serve.access_token(bound_to(host)) for host in ("127.0.0.1", "::1")] == [None, None]
-    tokens = {serve.access_token(bound_to(host)) for host in ("0.0.0.0", "::", "192.0.2.1")}
-    assert len(tokens) == 3
+    private, public = ("127.0.0.1", "::1"), ("0.0.0.0", "::", "192.0.2.1")
+    assert [serve.access_token(bound_to(host), False) for host in private] == [None, None]
+    tokens = {serve.access_token(bound_to(host), False) for host in public}
+    tokens |= {serve.access_token(bound_to(host), True) for host in private}
+    assert len(tokens) == 5
     assert all(len(token) >= 32 for token in tokens)
+
+
+def test_the_token_can_be_turned_off_on_loopback_alone():
+    assert serve.access_token(bound_to("127.0.0.1"), True, no_token=True) is None
+    with pytest.raises(CorrsetError, match="only on a loopback"):
+        serve.access_token(bound_to("0.0.0.0"), True, no_token=True)
 
 
 def test_the_link_is_one_that_a_browser_can_open():

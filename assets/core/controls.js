@@ -78,9 +78,15 @@ const Controls = {
 
   tell(id, props) {
     if (same(props, Controls.shown[id])) return;
+    Controls.complain(id, "");
+    // Telling a Dash box takes as long as drawing the curves, so that waits until the sliders rest.
+    if (id.endsWith("-box") && Panels.isPreviewing()) {
+      Controls.shown[id] = { value: propsOf(id).value, isBehind: true };
+      document.getElementById(id).value = props.value;
+      return;
+    }
     Controls.shown[id] = props;
     setProps(id, props);
-    Controls.complain(id, "");
   },
 
   hear(id, value) {

@@ -127,6 +127,10 @@ const Panels = {
     return true;
   },
 
+  isPreviewing() {
+    return Object.values(Panels.all).some((panel) => panel.previewed === View.now);
+  },
+
   moved() {
     const now = performance.now();
     const isStepping = now < Panels.movedAt + Panels.STEPPING_REST_MS + Panels.REST_MS;
@@ -170,6 +174,7 @@ const Panels = {
     Object.assign(View.facts, facts);
     panel.shown = { ...reply, properties: null, news: Panels.news };
     panel.previewed = null;
+    if (state !== "pending") panel.filledFor = reply.view.data;
     if (!isCurrent) return;
     Panels.mark(panel.name, reply);
     if (Object.keys(reply.corrections ?? {}).length) View.become({ ...View.now, ...reply.corrections });
@@ -192,10 +197,14 @@ const Panels = {
   /* Show a panel's state: stale, pending, partial, done, error, or void after another's error. */
   mark(name, { state, message = "", fraction = null }) {
     const panel = Panels.all[name] ?? {};
-    if (same(panel.marked, [state, message, fraction])) return;
-    Object.assign(panel, { state, marked: [state, message, fraction] });
+    // An old picture stays while the new one is made, but not when it is of another data set.
+    const isForeign = Boolean(panel.tab) && panel.filledFor !== Panels.viewOf(panel)?.data;
+    const marked = [state, message, fraction, isForeign];
+    if (same(panel.marked, marked)) return;
+    Object.assign(panel, { state, marked });
     for (const part of document.querySelectorAll(`[data-panel=${name}], [data-status=${name}]`)) {
       part.dataset.state = state;
+      part.toggleAttribute("data-foreign", isForeign);
       if (!part.dataset.status) continue;
       part.textContent = message;
       part.toggleAttribute("data-measured", fraction !== null);

@@ -12,7 +12,7 @@ const Band = {
     const withFigure = (answer, place) => [answer.size, { ...answer, figure: band.figures[place] }];
     Band.answers = new Map(band?.answers.map(withFigure));
     if (!band) return;
-    Band.curves = { ...band, columns: new Uint16Array(bytes(band.columns)), y: new Float32Array(bytes(band.y)) };
+    Band.curves = { ...band, columns: new Uint32Array(bytes(band.columns)), y: new Float32Array(bytes(band.y)) };
   },
 
   /* The best set of k, or else the largest that reaches θ, if the band settles which that is. */

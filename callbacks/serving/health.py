@@ -31,7 +31,11 @@ def register(app: Dash, workspace: Workspace) -> None:
         opening = threading.Thread(target=_open_first, args=[workspace], daemon=True)
         opening.start()
         workspace.is_compiling = True
-        compile_all()
+        try:
+            compile_all()
+        except Exception:
+            # Kernels also compile when first used, where a failure reaches the visitor who asked.
+            logging.getLogger("corrset").exception("The kernels could not be compiled ahead.")
         workspace.is_compiling = False
         opening.join()
         ready.set()

@@ -25,13 +25,18 @@ def register(commands: Commands, start_server: Callable[[argparse.Namespace], No
         "serve",
         help="open the dashboard",
         description="Open the dashboard on FILEs, or on a simulated example.",
-        epilog=f"Off loopback the server needs an access token: it prints one, or takes "
-        f"${TOKEN_VARIABLE}.",
+        epilog="When FILEs are named, or off loopback, visitors need an access token. The server "
+        f"prints a link that holds one, or takes it from ${TOKEN_VARIABLE}.",
     )
     parser.add_argument("--host", default="127.0.0.1", help="address to listen on (%(default)s)")
     parser.add_argument("--port", type=int, default=8050, help="0 picks a free one (%(default)s)")
     parser.add_argument(
         "--no-browser", dest="browser", action="store_false", help="do not open a browser"
+    )
+    parser.add_argument(
+        "--no-token",
+        action="store_true",
+        help="on loopback, let every user of this machine see the FILEs",
     )
     add_input(parser, required=False)
     add_options(parser, "preparing", PrepareOptions)
@@ -49,12 +54,16 @@ def listen(host: str, port: int) -> socket.socket:
         ) from error
 
 
-def access_token(listener: socket.socket) -> str | None:
-    """The token that visitors need: the one in the environment, or a new one off loopback."""
+def access_token(listener: socket.socket, has_files: bool, no_token: bool = False) -> str | None:
+    """The token that visitors need. Loopback alone does not keep out a machine's other users."""
+    is_loopback = ipaddress.ip_address(listener.getsockname()[0]).is_loopback
+    if no_token and not is_loopback:
+        raise CorrsetError("--no-token works only on a loopback address, such as 127.0.0.1.")
+    if no_token:
+        return None
     if chosen := os.environ.get(TOKEN_VARIABLE):
         return chosen
-    private = ipaddress.ip_address(listener.getsockname()[0]).is_loopback
-    return None if private else secrets.token_urlsafe(24)
+    return secrets.token_urlsafe(24) if has_files or not is_loopback else None
 
 
 def link(listener: socket.socket, token: str | None) -> str:

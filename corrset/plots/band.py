@@ -44,7 +44,7 @@ def bundled(figures: Iterable[Spec]) -> dict[str, Any]:
         "ids": [id_ for id_, _, _ in numbers],
         "ends": np.cumsum([0, *map(len, xs)]).tolist(),
         "x": (x.astype(str) if x.dtype.kind == "M" else x).tolist(),
-        "columns": _base64(columns.astype("<u2")),
+        "columns": _base64(columns.astype("<u4")),
         "y": _base64(np.concatenate(ys or [[]]).astype("<f4")),
     }
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from corrset.collection import Array, Prepared
+from corrset.plots.set_aside import marks_on_curves
 from corrset.plots.spec import Spec, as_figure, label, message, spec
 from corrset.plots.theme import PLAIN, SERIES_COLOURS, Style, translucent
 from corrset.plots.thinning import kept_columns, mean_shape, thinned
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
     import plotly.graph_objects as go
 
 # The browser's time goes with the points drawn, so all curves share one allowance.
-POINTS_IN_ALL = 8_000
+POINTS_IN_ALL = 6_000
 FEWEST_POINTS = 32
 POINTS_ALONE = 600
 POINTS_AMONG_MANY = 240
@@ -84,6 +85,7 @@ def curves(
     if not few:
         marks = zip(chosen, (colours.highlight, colours.good), strict=False)
         traces += [member(str(id_), colour, width * 1.3) for id_, colour in marks if id_ in ids]
+    traces += marks_on_curves(found, style, aligned)
     return spec(
         traces,
         style,

@@ -88,6 +88,7 @@ def frontier(
         },
         yaxis=_nines_axis(min(spanned), max(spanned)),
         hovermode="x",
+        meta={"titles": {"xaxis": "size of the set, k", "yaxis": "best minimum correlation"}},
         showlegend=False,
     )
 

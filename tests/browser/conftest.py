@@ -1,9 +1,11 @@
 import os
 
+import numpy as np
 import pytest
 from playwright.sync_api import sync_playwright
 
 from tests.browser.driver import CHROMIUM, Dashboard, launch, serving
+from tests.callbacks.client import families
 
 
 @pytest.fixture(scope="package")
@@ -33,3 +35,12 @@ def visit(browser, link):
     for dashboard in visits:
         dashboard.context.close()
     assert [problem for dashboard in visits for problem in dashboard.problems] == []
+
+
+@pytest.fixture
+def shapes(visit, tmp_path, monkeypatch):
+    """A page on 60 noisy copies of three shapes. Its file is in the working folder."""
+    monkeypatch.chdir(tmp_path)
+    np.save("shapes.npy", families(60))
+    page = visit(data="plant", tab="data").choose_files(tmp_path / "shapes.npy")
+    return page.settle("View.now.data !== 'plant'").click("Groups").type("theta", 0.9)

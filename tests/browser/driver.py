@@ -27,8 +27,14 @@ WAIT_SECONDS = int(os.environ.get("CORRSET_TEST_WAIT_SECONDS", 240))
 
 
 @contextmanager
-def serving(*arguments, environment=None, program=(sys.executable, APP)):
+def serving(*arguments, **settings):
     """The link that `python app.py` prints, once the server is ready."""
+    with server_process(*arguments, **settings) as (_, link):
+        yield link
+
+
+@contextmanager
+def server_process(*arguments, environment=None, program=(sys.executable, APP)):
     command = [*program, "--no-browser", "--port", "0", *map(str, arguments)]
     variables = os.environ | (environment or {})
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=variables) as server:
@@ -39,7 +45,7 @@ def serving(*arguments, environment=None, program=(sys.executable, APP)):
                 assert server.poll() is None, "the server stopped"
                 assert time.monotonic() < deadline, "the server did not get ready"
                 time.sleep(0.05)
-            yield link
+            yield server, link
         finally:
             server.terminate()
 
@@ -72,7 +78,8 @@ class Dashboard:
         self.page.on("request", self._note_outside)
 
     def open(self, **view):
-        self.page.goto(f"{self.link}?{urlencode(view, doseq=True)}" if view else self.link)
+        joint = "&" if "?" in self.link else "?"
+        self.page.goto(self.link + joint * bool(view) + urlencode(view, doseq=True))
         return self.settle()
 
     def until(self, condition):
@@ -100,6 +107,13 @@ class Dashboard:
         before = self.page.evaluate(f"View.now.{slider}")
         self.page.locator(f"#{slider} [role=slider]").first.press(key)
         return self.settle(f"String(View.now.{slider}) !== '{_as_text(before)}'")
+
+    def press(self, key, condition="true"):
+        self.page.keyboard.press(key)
+        return self.settle(condition)
+
+    def view(self, field):
+        return self.page.evaluate(f"View.now.{field}")
 
     def click(self, name):
         self.page.get_by_role("button", name=name, exact=True).first.click()
@@ -176,6 +190,10 @@ class Dashboard:
         """The ids of the curves in the plot."""
         lists = self.traces("curves", "trace.meta?.ids ?? []")
         return list(dict.fromkeys(id_ for ids in lists for id_ in ids))
+
+    def rows(self, table):
+        """The first id of each row, in the order shown."""
+        return self.page.evaluate(f"Tables.ids('{table}')")
 
     def _statuses(self):
         return self.page.locator(".status:not(:empty)").all_text_contents()

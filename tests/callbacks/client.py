@@ -3,9 +3,11 @@
 import json
 import secrets
 import time
+from functools import partialmethod
 
 import numpy as np
 import pandas as pd
+import requests
 
 HOSTILE = [
     "<img src=x onerror=alert(1)>",
@@ -86,3 +88,20 @@ class Client:
             assert self.http.put(f"/uploads/{key}?name={name}", data=content).status_code == 200
         assert self.http.post(f"/uploads/{key}").status_code == 200
         return key
+
+
+class Remote:
+    """A visitor's connection to the server under test."""
+
+    def __init__(self, address):
+        self.address, self.session = address, requests.Session()
+        self.session.trust_env = False
+
+    def send(self, method, path, **content):
+        return self.session.request(method, self.address + path, **content)
+
+    post, put, delete = (
+        partialmethod(send, "POST"),
+        partialmethod(send, "PUT"),
+        partialmethod(send, "DELETE"),
+    )

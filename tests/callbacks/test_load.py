@@ -6,38 +6,19 @@ import threading
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from functools import partialmethod
 
 import numpy as np
 import psutil
 import pytest
-import requests
 import waitress
 
 from app import THREADS, create_app
 from corrset import Index
 from corrset.server.workspace import Workspace
-from tests.callbacks.client import Client, families, wait_until_ready, wide_table
+from tests.callbacks.client import Client, Remote, families, wait_until_ready, wide_table
 
 CLIENTS, REQUESTS = 8, 2000
 PANELS = ["answer", "answer", "members", "detail", "hashing", "heatmap", "groups", "frontier"]
-
-
-class Remote:
-    """A visitor's connection to the server under test."""
-
-    def __init__(self, address):
-        self.address, self.session = address, requests.Session()
-        self.session.trust_env = False
-
-    def send(self, method, path, **content):
-        return self.session.request(method, self.address + path, **content)
-
-    post, put, delete = (
-        partialmethod(send, "POST"),
-        partialmethod(send, "PUT"),
-        partialmethod(send, "DELETE"),
-    )
 
 
 @pytest.fixture
@@ -125,10 +106,10 @@ def test_identical_requests_in_flight_are_computed_once(served, monkeypatch):
     searches, find = Counter(), Index.find
     arrived = threading.Barrier(CLIENTS + 1)
 
-    def held(index, k, *others, **options):
+    def held(index, k, **options):
         searches[k] += 1
         arrived.wait(120)
-        return find(index, k, *others, **options)
+        return find(index, k, **options)
 
     def visit(_):
         client, view = Client(Remote(served[1])), {"k": 33}
@@ -145,8 +126,8 @@ def test_identical_requests_in_flight_are_computed_once(served, monkeypatch):
 def test_a_long_proof_shows_its_best_set_and_stops_when_the_slider_moves_on(client, monkeypatch):
     find, stopped = Index.find, threading.Event()
 
-    def endless(index, k, *others, watch, **options):
-        found = find(index, k, *others, **options)
+    def endless(index, k, watch, **options):
+        found = find(index, k, **options)
         if k != 41:
             return found
         try:
