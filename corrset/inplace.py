@@ -14,20 +14,21 @@ from corrset.errors import DataChangedError
 
 # Rows up to this size are copied, which is cheaper than watching them.
 COPIED_BYTES = 2**28
-CHECKSUM_WORDS = 2**22
+WORDS_A_JOB = 2**20
 
 
 class HeldRows:
-    """Rows in one piece, of a type that kernels read. `verify` raises once they are no longer what they were."""
+    """Rows as the kernels read them. `verify` raises once they are no longer what they were."""
 
     def __init__(self, rows: Array, name: str, *, is_private: bool = False) -> None:
         """Nobody else can reach rows that are `is_private`, so those need no copy or watch."""
-        copy = rows.nbytes <= COPIED_BYTES and not is_private
-        self.rows = np.array(rows, _searched_type(rows), order="C", copy=copy or None)
+        dtype, is_small = _searched_type(rows), rows.nbytes <= COPIED_BYTES
+        is_usable = rows.dtype == dtype and rows.flags.c_contiguous
+        is_kept = is_usable and (is_private or not is_small)
+        self.rows = np.asarray(rows) if is_kept else _copied(rows, dtype)
         self._name, self._changed = name, False
         self._file = _mapped_file(self.rows)
-        is_shared = not is_private and np.may_share_memory(rows, self.rows)
-        self._is_writable = is_shared and _is_writable(self.rows)
+        self._is_writable = is_kept and not is_private and _is_writable(self.rows)
         self._state = self._current_state()
 
     @property
@@ -50,7 +51,7 @@ class HeldRows:
     def _current_state(self) -> tuple[tuple[int, int, int] | None, list[int]]:
         word = f"u{min(4, self.rows.itemsize)}"
         words = self.rows.reshape(-1).view(word) if self._is_writable else np.empty(0)
-        runs = (words[at : at + CHECKSUM_WORDS] for at in range(0, len(words), CHECKSUM_WORDS))
+        runs = (words[at : at + WORDS_A_JOB] for at in range(0, len(words), WORDS_A_JOB))
         return _status(self._file), thread_map(_checksum, runs)
 
 
@@ -59,6 +60,13 @@ def _searched_type(rows: Array) -> np.dtype[Any]:
     if rows.dtype.kind in "iu" and rows.dtype.isnative and rows.nbytes > COPIED_BYTES // 8:
         return rows.dtype
     return np.result_type(rows.dtype, np.float32) if rows.itemsize <= 4 else np.dtype(np.float64)
+
+
+def _copied(rows: Array, dtype: np.dtype[Any]) -> Array:
+    copy, step = np.empty(rows.shape, dtype), max(1, WORDS_A_JOB // rows.shape[1])
+    runs = [slice(start, start + step) for start in range(0, len(rows), step)]
+    thread_map(lambda run: np.copyto(copy[run], rows[run], casting="unsafe"), runs)
+    return copy
 
 
 def changed_error(name: str) -> DataChangedError:

@@ -10,6 +10,7 @@ from corrset.search.exact.swaps import improve
 from corrset.search.screening import sieve
 from corrset.search.screening.graph import build_graph
 from corrset.search.screening.sketch import sketch_rows
+from corrset.search.screening.tree import tree_order
 from corrset.search.similarity import plain
 from corrset.search.similarity.levels import ONE, level_of
 from corrset.search.similarity.plain import Similarity
@@ -129,3 +130,13 @@ def test_a_second_look_in_detail_loses_no_pair(seed, length, theta, absolute):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(plain, "DETAILED_ROWS", 0)
         assert np.array_equal(graph(), without)
+
+
+@given(seeds, st.integers(0, 9000))
+@settings(max_examples=20)
+def test_a_tree_over_one_axis_sorts_it_into_tiles(seed, count):
+    values = np.random.default_rng(seed).integers(500, size=count).astype(np.float32)
+    order = tree_order(np.column_stack([np.zeros_like(values), values]))
+    assert sorted(order) == list(range(count))
+    tiles = [np.sort(values[order[start : start + 64]]) for start in range(0, count, 64)]
+    assert np.array_equal(np.concatenate([[], *tiles]), np.sort(values))

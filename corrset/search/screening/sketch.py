@@ -10,7 +10,8 @@ import numpy as np
 
 from corrset.collection import Array
 from corrset.compute import thread_map
-from corrset.search.screening.simd import LANES, STRIDE, WIDTH
+from corrset.search.screening.simd import STRIDE, WIDTH
+from corrset.search.screening.tree import tree_order
 from corrset.search.similarity.levels import chunks, unit_rows, whole_rows
 
 SAMPLE_ROWS = 384
@@ -99,43 +100,18 @@ def sample_of(rows: Array) -> Array:
     """A seeded sample of the rows, at length 1. Unusable ones are zeros."""
     count = min(len(rows), SAMPLE_ROWS, max(WIDTH, SAMPLE_VALUES // rows.shape[1]))
     chosen = np.random.default_rng(0).choice(len(rows), count, replace=False)
-    return np.nan_to_num(unit_rows(rows, np.sort(chosen)))
+    values, scales = whole_rows(rows, np.sort(chosen))
+    values *= np.nan_to_num(scales)[:, None]
+    return values
 
 
 def principal_axes(rows: Array) -> Array:
     """Orthonormal columns near the leading axes, by subspace iteration on a sample."""
-    sample = sample_of(rows)
-    start = np.random.default_rng(0).standard_normal((len(sample), WIDTH + STRIDE))
+    # Only the last step needs float64, to make the axes orthonormal.
+    sample = sample_of(rows).astype(np.float32)
+    start = np.random.default_rng(0).standard_normal((len(sample), WIDTH + STRIDE), np.float32)
     mixture = np.linalg.qr(sample @ (sample.T @ start))[0]
-    basis = np.linalg.qr(sample.T @ mixture)[0]
-    projected = sample @ basis
-    rotation = np.linalg.eigh(projected.T @ projected)[1][:, ::-1]
+    basis = np.linalg.qr((sample.T @ mixture).astype(np.float64))[0]
+    projected = sample @ basis.astype(np.float32)
+    rotation = np.linalg.eigh(projected.T.astype(np.float64) @ projected)[1][:, ::-1]
     return np.asarray(basis @ rotation[:, : WIDTH - 1])
-
-
-def tree_order(points: Array) -> Array:
-    """The order of a k-d tree over `points`, whose leaves are whole tiles."""
-    coordinates = np.ascontiguousarray(points.T)
-    order = np.arange(coordinates.shape[1])
-
-    def split(node: Array) -> list[Array]:
-        if len(node) <= LANES:
-            return []
-        sample = coordinates.take(node[:: 1 + len(node) // 256], axis=1)
-        sample -= sample.sum(axis=1, keepdims=True) / sample.shape[1]
-        widest = np.einsum("ij,ij->i", sample, sample).argmax()
-        middle = -(-len(node) // (2 * LANES)) * LANES
-        node[:] = node[coordinates[widest].take(node).argpartition(middle)]
-        return [node[:middle], node[middle:]]
-
-    def split_fully(node: Array) -> None:
-        for child in split(node):
-            split_fully(child)
-
-    # Small nodes are mostly interpreter time, which threads cannot share.
-    nodes = [order]
-    while len(nodes[-1]) > 2**14:
-        nodes = [child for children in thread_map(split, nodes) for child in children]
-    for node in nodes:
-        split_fully(node)
-    return order

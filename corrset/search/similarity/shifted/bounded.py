@@ -15,7 +15,8 @@ from corrset.collection import Array
 from corrset.compute import kernel, thread_map
 from corrset.errors import option
 from corrset.search.screening.simd import STRIDE, WIDTH
-from corrset.search.screening.sketch import Sketch, principal_axes, short_vectors, tree_order
+from corrset.search.screening.sketch import Sketch, principal_axes, short_vectors
+from corrset.search.screening.tree import tree_order
 from corrset.search.similarity.levels import chunks, unit_rows
 from corrset.search.similarity.plain import Similarity
 from corrset.search.similarity.shifted.overlaps import (

@@ -14,7 +14,8 @@ from corrset.collection import Array
 from corrset.compute import kernel
 from corrset.errors import option
 from corrset.search.screening.simd import STRIDE, WIDTH
-from corrset.search.screening.sketch import Sketch, sample_of, short_vectors, tree_order
+from corrset.search.screening.sketch import Sketch, sample_of, short_vectors
+from corrset.search.screening.tree import tree_order
 from corrset.search.similarity.levels import project
 from corrset.search.similarity.plain import Similarity
 from corrset.search.similarity.shifted.overlaps import Overlaps, Shortlist, Windows, offer
