@@ -2,6 +2,7 @@
 
 from corrset.collection import Collection, Prepared
 from corrset.errors import CorrsetError, DataChangedError
+from corrset.prepare.stars.metadata import has_light_curves
 from corrset.server.datasets import Dataset
 from corrset.server.results import Results
 from corrset.server.view import View
@@ -72,5 +73,6 @@ def _facts(dataset: Dataset, collection: Collection) -> dict[str, object]:
         "time": collection.time_kind,
         "readings": collection.readings is not None,
         "metadata": bool(len(collection.metadata.columns)),
+        "stars": has_light_curves(collection),
         "simulated": dataset.is_example,
     }

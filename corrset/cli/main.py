@@ -14,6 +14,7 @@ from corrset.cli import (
     frontier,
     groups,
     inspect,
+    periods,
     precision,
     prepare,
     serve,
@@ -32,7 +33,18 @@ def build_parser(start_server: Callable[[argparse.Namespace], None]) -> argparse
     )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     serve.register(commands, start_server)
-    for command in (find, frontier, groups, similar, atlas, precision, changes, inspect, prepare):
+    for command in (
+        find,
+        frontier,
+        groups,
+        similar,
+        atlas,
+        precision,
+        changes,
+        periods,
+        inspect,
+        prepare,
+    ):
         command.register(commands)
     return parser
 

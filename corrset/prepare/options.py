@@ -1,5 +1,6 @@
 """The choices in preparation. Importing this must stay quick."""
 
+import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, fields
@@ -11,9 +12,14 @@ from corrset.errors import CorrsetError, option
 from corrset.prepare.series.options import SeriesOptions
 
 COMPARISONS = ("auto", "shape", "outburst", "levels", "changes", "returns")
+# The comparisons of aligned shapes, and the axis that each gives.
+ALIGNED = {"shape": "phase", "outburst": "peak"}
+SEARCH_OPTIONS = ("find_periods", "min_period", "max_period")
 SHORTEST_LENGTH = 5
 # Beyond these, periods and gaps overflow the arithmetic that uses them.
 SMALLEST, LARGEST = 1e-12, 1e12
+# In a text of several corrected periods, a semicolon after a number starts the next.
+NEXT_ENTRY = re.compile(r"(?<=\d)\s*;\s*")
 
 
 @dataclass(frozen=True)
@@ -48,7 +54,7 @@ class PrepareOptions(SeriesOptions):
     max_period: float | None = field(
         default=None, metadata={"type": float, "help": "longest period to search for, in days"}
     )
-    periods: Mapping[Any, float] | Iterable[Any] | None = field(
+    periods: Mapping[Any, float] | list[str] | str | None = field(
         default=None,
         metadata={
             "action": "append",
@@ -71,17 +77,18 @@ class PrepareOptions(SeriesOptions):
 
     @property
     def asks_for_periods(self) -> bool:
-        return bool(self.find_periods or self.min_period or self.max_period)
+        return any(getattr(self, name) for name in SEARCH_OPTIONS)
 
     @property
     def corrected(self) -> dict[str, float]:
-        """`periods` by id, from a mapping, a pandas Series or texts of the form ID=DAYS."""
+        """`periods` by id, from a mapping, a pandas Series or texts such as "a=1.5; b=0.3"."""
         given: Any = () if self.periods is None else self.periods
         if hasattr(given, "items"):
             pairs = list(given.items())
         else:
-            is_list = isinstance(given, Iterable) and not isinstance(given, str)
-            pairs = [str(text).rpartition("=")[::2] for text in (given if is_list else [given])]
+            texts = given if isinstance(given, list | tuple) else [given]
+            entries = [part for text in texts for part in NEXT_ENTRY.split(str(text)) if part]
+            pairs = [entry.rpartition("=")[::2] for entry in entries]
         if any(name == "" for name, _ in pairs):
             raise CorrsetError(f"{option('periods')} is {given!r}; write each as ID=DAYS.")
         return {str(name): as_days(f"{option('periods')} for {name}", days) for name, days in pairs}
@@ -114,9 +121,22 @@ class PrepareOptions(SeriesOptions):
                 f"{option('max_period')} ({self.max_period})."
             )
         if self.periods is not None:
-            # As "ID=DAYS" texts they are hashable, and the same in a link, a flag and a script.
-            texts = tuple(f"{name}={days!r}" for name, days in sorted(self.corrected.items()))
-            object.__setattr__(self, "periods", texts or None)
+            object.__setattr__(self, "periods", self.corrected or None)
+
+
+def split_at_search(options: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Options for a first preparation that finds the periods, and for a second that reuses them.
+
+    Corrected periods and the choice between folds and outbursts need no new search.
+    """
+    reusing = {"periods", "compare"} if options.get("compare") in ALIGNED else {"periods"}
+    first = {name: value for name, value in options.items() if name not in reusing}
+    return first, {name: value for name, value in options.items() if name not in SEARCH_OPTIONS}
+
+
+def periods_as_text(periods: Mapping[str, float]) -> str:
+    """Corrected periods as one text, for a link or a form."""
+    return "; ".join(f"{name}={days:.10g}" for name, days in periods.items())
 
 
 def as_days(place: str, given: Any, words: Iterable[str] = ()) -> float:

@@ -5,16 +5,13 @@ from typing import Any
 
 from corrset.collection import Collection, Prepared
 from corrset.errors import CorrsetError
-from corrset.prepare.options import PrepareOptions
+from corrset.prepare.options import ALIGNED, PrepareOptions
 from corrset.prepare.series.compare import compare_readings, compare_samples, transformed
 from corrset.prepare.stars.compare import compare_stars
 from corrset.prepare.stars.photometry import BandChoice, band_counts, in_one_band, is_light
 from corrset.prepare.stars.survey import fold_stars
 from corrset.progress import Progress, silent
 from corrset.readers.clock import parse_range
-
-# The comparisons of aligned shapes, and the axis that each gives.
-ALIGNED = {"shape": "phase", "outburst": "peak"}
 
 
 def prepare(collection: Collection, *, progress: Progress = silent, **options: Any) -> Prepared:
@@ -34,7 +31,7 @@ def prepare(collection: Collection, *, progress: Progress = silent, **options: A
     band = BandChoice.among(band_counts(collection.readings.bands), chosen.use_band)
     if not is_folded(raw, chosen):
         return finish(raw, compare_readings(*in_one_band(raw, band), chosen), chosen)
-    stars = raw if chosen.between is None else raw.during(*parse_range(raw, chosen.between))
+    stars = within_range(raw, chosen)
     folds = fold_stars(stars, chosen, band, progress)
     return finish(raw, compare_stars(stars, folds, band, chosen), chosen)
 
@@ -46,6 +43,12 @@ def is_folded(collection: Collection, options: PrepareOptions) -> bool:
     # Beside a sensor's dated readings, a "period" is likelier its sampling interval.
     has_periods = "period" in collection.metadata and collection.time_kind != "datetime"
     return is_light(collection) or has_periods or options.asks_for_periods or bool(options.periods)
+
+
+def within_range(collection: Collection, options: PrepareOptions) -> Collection:
+    if options.between is None:
+        return collection
+    return collection.during(*parse_range(collection, options.between))
 
 
 def finish(raw: Collection, prepared: Prepared, options: PrepareOptions) -> Prepared:

@@ -2,12 +2,13 @@
 
 from dash import html
 
-from ..parts import box, button, card, graph, status
+from ..parts import box, button, card, graph, status, when
 
 
 def detail_card() -> html.Div:
     tools = box(
         "tools",
+        when("dataset.stars", button("Check period", action="checkPeriod")),
         button("Pin", title="Keep in every set (I)", action="pin"),
         button("Exclude", title="Leave out of every set (X)", action="exclude"),
     )

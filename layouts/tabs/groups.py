@@ -24,6 +24,7 @@ from . import lags
 from .comparison import comparison_chips
 from .detail import detail_card
 from .heatmap import heatmap_card
+from .stars import kinds_line, period_card, period_exports
 
 METHODS = {
     "exact": "Exact, proven",
@@ -63,10 +64,11 @@ def tab() -> Tab:
     main = [
         box("first-screen", box("pair wide-left", _curves(), heatmap_card()), thumbnails),
         box("pair wide-left second-screen", _members(), detail_card()),
+        period_card(),
     ]
     pictures = [picture_row(text, name) for text, name in PICTURES.items()]
     pictures.append(when("max_lag", picture_row("Lags", "lags")))
-    exports = [file_row("Members", CSV="members.csv"), *pictures, *report_rows()]
+    exports = [file_row("Members", CSV="members.csv"), *pictures, period_exports(), *report_rows()]
     return Tab("groups", "Groups", sidebar, [_headline(), *main], exports)
 
 
@@ -112,6 +114,7 @@ def _headline() -> html.Div:
         "headline",
         panel("answer", "chips", html.Span(id="next-steps", className="chips")),
         html.Span(id="constraints", className="chips"),
+        kinds_line(),
         *comparison_chips(),
         panel("chance", "chance", html.Span(id="chance"), status("chance")),
     )

@@ -9,6 +9,7 @@ from dash import html
 from corrset.plots.series import stacked
 from corrset.plots.spec import message
 from corrset.plots.stars import star
+from corrset.prepare.stars.metadata import has_light_curves
 from corrset.search.results import CorrelatedSet
 from corrset.server.results import groups
 
@@ -28,8 +29,8 @@ def fill_detail(asked: Asked) -> None:
         return
     positions = collection.positions_of(ids).tolist()
     facts = collection.metadata.iloc[positions[0]] if len(collection.metadata) else pd.Series()
-    is_folded = collection.readings is not None and pd.notna(facts.get("epoch"))
-    if len(ids) == 1 and is_folded:
+    has_shape = collection.is_aligned and np.isfinite(collection.rows[positions[0], 0])
+    if len(ids) == 1 and has_shape and has_light_curves(collection):
         figure = star(collection, positions[0], asked.style)
     else:
         figure = stacked(collection, positions, asked.style)

@@ -36,12 +36,11 @@ def compare_stars(
     collection.positions_of(options.corrected)
     facts = folds.reports
     described = replace(collection, metadata=with_facts(collection, facts))
-    if options.compare == "outburst":
-        return _on_peaks(collection, folds, choice)
     kinds = facts["variability"].to_numpy(object)
     outbursts = np.count_nonzero(kinds == "outburst")
     is_open = options.compare == "auto" and collection.readings is not None
-    if is_open and 2 * outbursts > facts["variability"].count():
+    is_mostly_outbursts = 2 * outbursts > facts["variability"].count()
+    if options.compare == "outburst" or (is_open and is_mostly_outbursts):
         prepared = _on_peaks(collection, folds, choice)
     elif not is_open or _is_worth_folding(facts, described.metadata):
         prepared = _folded(described, folds, choice)

@@ -23,6 +23,17 @@ MEASURED = ["variability", "amplitude", "mean_magnitude", "colour", "readings", 
 PREFIX = "measured_"
 # The columns that describe the compared shape, and go stale when another shape is compared.
 SHAPE_COLUMNS = ["epoch", "fold_band", "fold_quality"]
+ALWAYS_KEPT = ["period", "period_source", "epoch", "fold_quality"]
+
+
+def has_light_curves(collection: Collection) -> bool:
+    """Whether the stars' periods have been looked into, and their readings are still there."""
+    return collection.readings is not None and "fold_quality" in collection.metadata
+
+
+def period_catalog(collection: Collection) -> pd.DataFrame:
+    """The stars' ids and metadata, as a table that `read` takes for a catalogue."""
+    return collection.metadata.set_axis(collection.ids).reset_index(names="id")
 
 
 def known_periods(collection: Collection, options: PrepareOptions) -> tuple[Array, Array]:
@@ -52,13 +63,13 @@ def with_facts(collection: Collection, facts: pd.DataFrame) -> pd.DataFrame:
     earlier = collection.metadata
     columns = {name: column.array for name, column in earlier.items()}
     for name in (*PERIOD_COLUMNS, *MEASURED, *SHAPE_COLUMNS):
-        if name not in facts:
-            continue
-        column, stored = facts[name], stored_name(earlier, name)
+        column = facts[name] if name in facts else pd.Series(np.nan, facts.index)
+        stored = stored_name(earlier, name)
         if name == "period_confidence" and name in earlier:
             is_kept = column.isna() & (facts["period_source"] == Source.SEARCH)
             column = column.mask(is_kept, pd.to_numeric(earlier[name], errors="coerce").to_numpy())
-        if name in ("period", "period_source", "epoch", "fold_quality") or column.notna().any():
+        # A prefixed column stays even if it is empty, as it marks the other as the catalogue's.
+        if name in ALWAYS_KEPT or stored != name or column.notna().any():
             columns[stored] = column.array
         elif "period_source" in earlier:
             columns.pop(stored, None)

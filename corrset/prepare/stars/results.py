@@ -53,6 +53,11 @@ class PeriodCheck:
     def __repr__(self) -> str:
         return f"<PeriodCheck {self.summary}>"
 
+    @property
+    def nbytes(self) -> int:
+        # The readings are held three times: as they were read, as a table, and as a band.
+        return self.power.nbytes + 3 * self.collection.nbytes
+
     def at(self, period: float | str) -> "PeriodCheck":
         """The same star, folded at another period.
 

@@ -78,7 +78,7 @@ def fold_stars(
     """Fold every star that has a period. A star's result depends on no other star."""
     rows = blank_rows(collection, options.length or PHASES, np.float32)
     periods, sources = known_periods(collection, options)
-    is_searching = options.compare != "outburst" and None in sources
+    is_searching = None in sources
     stage = "Finding periods" if is_searching else "Folding"
     step = STARS_TO_SEARCH if is_searching else STARS_TO_FOLD
     step = max(1, min(step, len(collection) // CORES))
@@ -90,7 +90,8 @@ def fold_stars(
         report = _described(star, band, choice, periods[position], sources[position])
         if band is None or len(band) < FEWEST_READINGS:
             return report
-        if is_searching and report.period_source is None:
+        is_wanted_as_it_is = options.compare == "outburst" and is_outburst(band)
+        if report.period_source is None and not is_wanted_as_it_is:
             report = _searched(report, star, options)
         if np.isfinite(report.period):
             report = _folded(report, band, day_length(collection), rows[position])

@@ -12,6 +12,7 @@ from corrset.server.view.common import DataChoice, Look, Selection, refusal
 from corrset.server.view.fields import State
 from corrset.server.view.groups import FORMER_NAMES, PAGE_QUERY, SETTINGS, GroupsState
 from corrset.server.view.network import NetworkState
+from corrset.server.view.stars import StarsState
 
 
 class View(
@@ -19,6 +20,7 @@ class View(
     DataChoice,
     Selection,
     GroupsState,
+    StarsState,
     NetworkState,
     ChangesState,
 ):
