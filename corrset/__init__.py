@@ -7,6 +7,9 @@ from corrset.errors import CorrsetError, LimitError
 
 if TYPE_CHECKING:
     from corrset.collection import Collection
+    from corrset.prepare.stars.check import check_period
+    from corrset.prepare.stars.metadata import period_catalog
+    from corrset.prepare.stars.results import PeriodCheck
     from corrset.readers.read import read
     from corrset.sde.changes import change_timeline, find_changes
     from corrset.sde.estimate import estimate_precision
@@ -19,9 +22,12 @@ __all__ = [
     "CorrsetError",
     "Index",
     "LimitError",
+    "PeriodCheck",
     "change_timeline",
+    "check_period",
     "estimate_precision",
     "find_changes",
+    "period_catalog",
     "read",
 ]
 
@@ -30,9 +36,12 @@ _MODULES = {
     "Collection": "corrset.collection",
     "CorrelatedSet": "corrset.search.results",
     "Index": "corrset.search.index",
+    "PeriodCheck": "corrset.prepare.stars.results",
     "change_timeline": "corrset.sde.changes",
+    "check_period": "corrset.prepare.stars.check",
     "estimate_precision": "corrset.sde.estimate",
     "find_changes": "corrset.sde.changes",
+    "period_catalog": "corrset.prepare.stars.metadata",
     "read": "corrset.readers.read",
 }
 

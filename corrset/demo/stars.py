@@ -1,4 +1,4 @@
-"""Simulated variable stars: Cepheids, RR Lyrae and eclipsing binaries."""
+"""Simulated variable stars: Cepheids, RR Lyrae, eclipsing binaries and supernovae."""
 
 from collections.abc import Callable
 
@@ -61,6 +61,27 @@ def simulated_photometry(
         "band": np.where(green, "g", "r").ravel(),
     }
     return pd.DataFrame(photometry), catalog
+
+
+def simulated_supernovae(count: int = 60, visits: int = 40, seed: int = 0) -> pd.DataFrame:
+    """Outbursts that rise in days and fade over weeks, each at its own time in three years.
+
+    The columns are id, time, mag and err.
+    """
+    random = np.random.default_rng(seed)
+    days = np.sort(random.uniform(-16, 50, (count, visits)))
+    rise, fall = random.uniform(2.5, 4.5, (count, 1)), random.uniform(12, 35, (count, 1))
+    # Bazin's function: a logistic rise times an exponential fall.
+    flux = np.exp(-days / fall) / (1 + np.exp(-days / rise))
+    errors = 0.015 / np.sqrt(flux)
+    magnitudes = random.uniform(16, 18.5, (count, 1)) - 2.5 * np.log10(flux)
+    photometry = {
+        "id": np.repeat([f"SIM-SN-{number:03}" for number in range(1, count + 1)], visits),
+        "time": (2_460_000 + random.uniform(0, 1_100, (count, 1)) + days).ravel(),
+        "mag": random.normal(magnitudes, errors).ravel().round(4),
+        "err": errors.ravel().round(4),
+    }
+    return pd.DataFrame(photometry)
 
 
 def _stars(count: int, random: np.random.Generator) -> tuple[pd.DataFrame, Array]:

@@ -31,6 +31,8 @@ def prepare(collection: Collection, *, progress: Progress = silent, **options: A
     band = BandChoice.among(band_counts(collection.readings.bands), chosen.use_band)
     if not is_folded(raw, chosen):
         return finish(raw, compare_readings(*in_one_band(raw, band), chosen), chosen)
+    # An unknown id is refused now, and not after a long search.
+    raw.positions_of(chosen.corrected)
     stars = within_range(raw, chosen)
     folds = fold_stars(stars, chosen, band, progress)
     return finish(raw, compare_stars(stars, folds, band, chosen), chosen)

@@ -10,7 +10,7 @@ from corrset.prepare.stars.signal import Signal
 from corrset.prepare.stars.smoothing import WIDTHS, scores
 
 PEAKS = 24
-FINALISTS = 3
+FINALISTS, HIGHEST_PEAKS = 3, 2
 SCREENING_WIDTHS = np.array([0.03, 0.01])
 # Among so many trials, a flexible curve would fit some wrong fold by luck.
 CAUTION = 2.0
@@ -18,10 +18,12 @@ CAUTION = 2.0
 SLOW_STEPS = 128
 # Frequencies that drift apart by less than this many cycles in the time span give the same fold.
 SAME_FOLD = 0.1
+# Those that drift apart by more than this lie on different peaks.
+PEAK_WIDTH = 0.5
 
 
 def best_folds(signal: Signal, grid: FrequencyGrid) -> Array:
-    """The frequencies at which a spline fits the fold best, best first.
+    """The frequencies at which a spline fits the fold best, and after them the highest peaks.
 
     The highest peak of a periodogram is often a daily alias, or a harmonic of a narrow eclipse.
     So many peaks are tried, along with the frequencies that they may be harmonics of.
@@ -30,9 +32,9 @@ def best_folds(signal: Signal, grid: FrequencyGrid) -> Array:
     trials = np.concatenate([peaks, peaks / 2, peaks[:6] / 3, peaks[:6] / 4])
     trials = trials[trials >= grid.lowest]
     trials = _best_near(signal, grid, trials, np.linspace(-0.12, 0.12, 5), 64, SCREENING_WIDTHS)
-    is_repeat = np.tril(np.abs(trials[:, None] - trials) * signal.days[-1] < SAME_FOLD, -1)
-    finalists = trials[~is_repeat.any(axis=1)][:FINALISTS]
-    return _best_near(signal, grid, finalists, np.linspace(-0.06, 0.06, 7), 128, WIDTHS[:7])
+    finalists = _distinct(signal, trials)[:FINALISTS]
+    finalists = _best_near(signal, grid, finalists, np.linspace(-0.06, 0.06, 7), 128, WIDTHS[:7])
+    return _distinct(signal, np.append(finalists, peaks[:HIGHEST_PEAKS]), PEAK_WIDTH)
 
 
 def slow_peaks(signal: Signal, grid: FrequencyGrid, noise: RedNoise) -> Array:
@@ -60,6 +62,13 @@ def slow_peaks(signal: Signal, grid: FrequencyGrid, noise: RedNoise) -> Array:
         1 + tops + (after - before) / (2 * (2 * top - before - after))
     )
     return frequencies[grid.covers(frequencies)][:FINALISTS]
+
+
+def _distinct(signal: Signal, frequencies: Array, cycles: float = SAME_FOLD) -> Array:
+    """The frequencies that drift at least `cycles` from all earlier ones over the time span."""
+    drifts = np.abs(frequencies[:, None] - frequencies) * signal.days[-1]
+    distinct: Array = frequencies[~np.tril(drifts < cycles, -1).any(axis=1)]
+    return distinct
 
 
 def _best_near(

@@ -8,9 +8,10 @@ import pandas as pd
 from corrset.collection import Collection
 from corrset.errors import CorrsetError
 from corrset.prepare.options import PrepareOptions
+from corrset.prepare.stars.candidates import PEAK_WIDTH
 from corrset.prepare.stars.metadata import known_periods
 from corrset.prepare.stars.periodogram import periodogram
-from corrset.prepare.stars.periods import PEAK_WIDTH, find_period, search_inputs
+from corrset.prepare.stars.periods import find_period, search_inputs
 from corrset.prepare.stars.photometry import (
     FEWEST_READINGS,
     BandChoice,

@@ -33,7 +33,6 @@ def compare_stars(
     collection: Collection, folds: Folds, choice: BandChoice, options: PrepareOptions
 ) -> Prepared:
     """The comparison that was asked for, or else the one that suits what the stars are."""
-    collection.positions_of(options.corrected)
     facts = folds.reports
     described = replace(collection, metadata=with_facts(collection, facts))
     kinds = facts["variability"].to_numpy(object)

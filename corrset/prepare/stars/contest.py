@@ -11,7 +11,7 @@ from corrset.prepare.stars.smoothing import smooth
 
 BINS = 256
 FEWEST_HARMONICS, MOST_HARMONICS = 4, 128
-# A candidate whose log odds trail the leader's by more than this is not refined.
+# A candidate whose log odds would trail the leader's by this much at its peak is not refined.
 OUT_OF_REACH = 10.0
 MOST_REFINEMENTS = 5
 # A refinement that gains this much evidence has changed the residuals enough to refit the noise.
@@ -47,7 +47,8 @@ class Contest:
         detail = smooth(*shown, frequency, BINS, caution=CAUTION).parameters
         harmonics = self._affordable(min(max(int(0.8 * detail), FEWEST_HARMONICS), MOST_HARMONICS))
         model = fit_model(self.signal, frequency, noise or self.leader.noise, harmonics)
-        if not self.models or self.log_odds(model) > self.log_odds(self.leader) - OUT_OF_REACH:
+        hoped_for = self.log_odds(model) + (model.frequency_step / model.frequency_error) ** 2 / 2
+        if not self.models or hoped_for > self.log_odds(self.leader) - OUT_OF_REACH:
             model = self._refined(model, harmonics)
         # A fit that is held at an end of the range has its real peak outside it.
         if self.grid.lowest < model.frequency < self.grid.highest:

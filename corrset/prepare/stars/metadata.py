@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from corrset.collection import Array, Collection
+from corrset.errors import CorrsetError
 from corrset.prepare.options import PrepareOptions
 
 
@@ -32,7 +33,29 @@ def has_light_curves(collection: Collection) -> bool:
 
 
 def period_catalog(collection: Collection) -> pd.DataFrame:
-    """The stars' ids and metadata, as a table that `read` takes for a catalogue."""
+    """The stars' periods and other metadata, as a table that `read` takes for a catalogue.
+
+    Parameters
+    ----------
+    collection : Collection
+        Prepared light curves, such as `Index.collection`.
+
+    Returns
+    -------
+    pandas.DataFrame
+        One row a star, with its `id` first.
+
+    Raises
+    ------
+    CorrsetError
+        If the collection has no periods.
+
+    Examples
+    --------
+    >>> corrset.period_catalog(index.collection).to_csv("periods.csv", index=False)
+    """
+    if "period" not in collection.metadata:
+        raise CorrsetError(f"{collection.name} has no periods; index its light curves first.")
     return collection.metadata.set_axis(collection.ids).reset_index(names="id")
 
 

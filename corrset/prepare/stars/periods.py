@@ -6,7 +6,7 @@ import numpy as np
 
 from corrset import limits
 from corrset.prepare.options import PrepareOptions
-from corrset.prepare.stars.candidates import SAME_FOLD, best_folds, slow_peaks
+from corrset.prepare.stars.candidates import PEAK_WIDTH, SAME_FOLD, best_folds, slow_peaks
 from corrset.prepare.stars.contest import Contest
 from corrset.prepare.stars.doubling import is_half_the_period
 from corrset.prepare.stars.evidence import Model
@@ -23,8 +23,6 @@ MULTIPLE_LOG_ODDS = 2.0
 RELATIVES = np.array([2, 3, 1 / 2, 1 / 3])
 # Noise whose wandering part has less than this share of the white part's variance is white.
 LEAST_RED = 0.05
-# Peaks that are more than this many cycles apart over the time span are different periods.
-PEAK_WIDTH = 0.5
 
 
 class PeriodSearch(NamedTuple):

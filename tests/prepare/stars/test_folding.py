@@ -12,6 +12,7 @@ from corrset.prepare.stars.folding import _mark_inliers
 from corrset.prepare.stars.points import star_points
 from corrset.readers.memory import as_collection
 from tests.prepare import naive
+from tests.prepare.stars import simulated
 
 
 def folded(tables, periods, **options):
@@ -150,3 +151,18 @@ def test_progress_is_reported_and_can_cancel():
 
     with pytest.raises(KeyboardInterrupt):
         prepare(stars, progress=cancel)
+
+
+def test_a_star_that_fades_from_sight_is_kept_and_named():
+    whole = simulated.mira(0, 240, np.inf, wander=0)
+    prepared = folded([whole, whole[whole["mag"] < 11].assign(id="faint")], [240, 240])
+    assert naive.correlation(prepared) > 0.95
+    assert "bridged at the faintest light seen: 1 (faint)" in naive.notes(prepared)
+
+
+def test_magnitudes_and_fluxes_give_one_shape():
+    table = naive.star("a", 2.5)
+    flux = 10 ** (-0.4 * (table["mag"] - 25))
+    in_flux = table[["id", "time"]].assign(flux=flux, flux_err=table["err"] * flux * 0.921)
+    one, other = (folded([each], [2.5]) for each in (table, in_flux))
+    assert other.rows[0] == pytest.approx(one.rows[0], abs=1e-5)

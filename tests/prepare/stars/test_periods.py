@@ -2,10 +2,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from corrset import read
 from corrset.demo.stars import simulated_photometry
 from corrset.prepare.rows import prepare
 from corrset.readers.memory import as_collection
 from tests.prepare import naive
+from tests.prepare.stars import simulated
 
 
 def period_of(table, **options):
@@ -106,3 +108,67 @@ def test_a_slow_fading_seen_nightly_has_no_period_of_a_day():
     times = np.arange(900) + random.uniform(-0.1, 0.1, 900)
     magnitudes = 14 + np.exp(-(((times - 600) / 90) ** 2)) + random.normal(0, 0.02, 900)
     assert np.isnan(period_of(pd.DataFrame({"id": "a", "time": times, "mag": magnitudes})))
+
+
+def periods_of(tables):
+    return prepare(as_collection(pd.concat(tables)), compare="shape").metadata["period"]
+
+
+@pytest.mark.parametrize("limit", [np.inf, 11.5], ids=["always seen", "too faint at minimum"])
+def test_miras_get_their_period_and_no_multiple_of_it(limit):
+    periods = np.linspace(130, 470, 24)
+    tables = [simulated.mira(seed, period, limit) for seed, period in enumerate(periods)]
+    assert np.isclose(periods_of(tables), periods, rtol=0.05).mean() >= 0.8
+
+
+@pytest.mark.parametrize(
+    ("process", "share"), [("damped walk", 0.05), ("smooth", 0.05), ("gaussian", 0.1)]
+)
+def test_red_noise_seldom_gets_a_period(process, share):
+    periods = periods_of(simulated.red_noise(seed, process) for seed in range(40))
+    assert periods.notna().mean() <= share
+
+
+def test_a_pulsation_is_found_under_a_larger_drift():
+    table = simulated.red_noise(3, "smooth", days=400)
+    table["mag"] += 0.04 * np.sin(2 * np.pi * table["time"] / 0.377)
+    assert period_of(table) == pytest.approx(0.377, rel=1e-3)
+
+
+def test_two_narrow_eclipses_on_a_drift_give_a_period_and_the_drift_alone_gives_none():
+    times = np.arange(0, 32, 0.0204)
+    drift = 1 - 2e-4 * times + 0.003 * (times > 25) * np.exp((25 - times) / 2)
+    flux = drift + np.random.default_rng(0).normal(0, 2e-4, len(times))
+    eclipses = 0.02 * naive.eclipses((times - 6) / 13.1, 0, 0.006)
+    table = pd.DataFrame({"id": "a", "time": times, "flux": flux})
+    assert period_of(table.assign(flux=flux + eclipses)) == pytest.approx(13.1, rel=2e-3)
+    assert np.isnan(period_of(table))
+
+
+@pytest.mark.parametrize("period", [0.45, 1.37, 2.2, 4.1])
+def test_no_period_lies_outside_the_range(period):
+    twins = naive.star("a", period, lambda phase: naive.eclipses(phase, 1, 0.05), count=300)
+    found = period_of(twins, min_period=0.5, max_period=2)
+    assert np.isnan(found) or 0.5 <= found <= 2
+    assert (found == pytest.approx(period, rel=1e-3)) == (0.5 < period < 2)
+
+
+def test_a_period_with_an_equally_good_alias_is_less_sure():
+    random = np.random.default_rng(2)
+    nights = np.sort(random.choice(600, 60, replace=False))
+    tables = []
+    for name, hours in {"one hour": 0.02, "all night": 5}.items():
+        times = nights + random.uniform(-hours, hours, 60) / 24
+        magnitudes = 15 + 0.2 * np.sin(2 * np.pi * times / 0.613) + random.normal(0, 0.03, 60)
+        tables.append(pd.DataFrame({"id": name, "time": times, "mag": magnitudes}))
+    prepared = prepare(as_collection(pd.concat(tables)), max_period=5)
+    aliased, clear = prepared.metadata["period_confidence"]
+    assert aliased < 0.9
+    assert clear > 0.99
+
+
+def test_kepler_eclipses_are_found_and_its_drifts_are_not(shared):
+    stars = prepare(read(shared / "data" / "variable_stars" / "kepler" / "photometry.parquet"))
+    periods = stars.metadata["period"].set_axis(stars.ids).dropna().to_dict()
+    eclipsers = {"001026032": 8.46, "001433980": 1.593, "001571511": 14.02}
+    assert periods == pytest.approx(eclipsers, rel=2e-3)
