@@ -17,7 +17,7 @@ import pandas as pd
 from distributed import Client, KilledWorker, as_completed
 
 from corrset.collection import Array, Collection, Prepared
-from corrset.errors import CorrsetError
+from corrset.errors import CorrsetError, option
 from corrset.notes import Note, merged
 from corrset.prepare.allocation import blank_rows, check_size
 from corrset.prepare.options import PrepareOptions
@@ -25,11 +25,12 @@ from corrset.prepare.partitions import Spill, gather, partitions_in, regroup, sp
 from corrset.prepare.rows import finish, is_folded
 from corrset.prepare.stars.compare import compare_stars
 from corrset.prepare.stars.folding import PHASES
+from corrset.prepare.stars.metadata import PERIOD_COLUMNS
 from corrset.prepare.stars.photometry import BandChoice
 from corrset.prepare.stars.survey import Folds, fold_stars
 from corrset.progress import Progress, silent
 from corrset.readers import prepared as prepared_file
-from corrset.readers.folder import add_catalog
+from corrset.readers.folder import absolute, add_catalog, name_of
 from corrset.readers.options import ReadOptions
 
 STARS_A_PART = 2_000
@@ -46,7 +47,9 @@ def prepare_on_cluster(
     progress: Progress = silent,
 ) -> Prepared:
     """Write to `output` what one process would. The workers must see the same file system."""
-    paths = list(dict.fromkeys(Path(file).expanduser().absolute() for file in files))
+    if options.between is not None:
+        raise CorrsetError(f"{option('between')} cannot be used with --dask.")
+    paths = list(dict.fromkeys(map(absolute, files)))
     sources, own_catalogs = partitions_in(paths)
     catalogs = [Path(catalog).expanduser()] if catalog else [own.path for own in own_catalogs[:1]]
     inputs = [*(source.path for source in sources), *catalogs]
@@ -60,8 +63,7 @@ def prepare_on_cluster(
             ]
             spills = _run(client, spill, tasks, "Reading partitions", progress)
             stars, parts = regroup(spills, STARS_A_PART)
-            name = paths[0].name + (f" and {len(paths) - 1:,} more" if len(paths) > 1 else "")
-            stars = replace(stars, name=name)
+            stars = replace(stars, name=name_of(paths))
             if own_catalogs and not catalog:
                 stars = stars.noting(Note(f"The catalogue is {own_catalogs[0].name}"))
             for path in catalogs:
@@ -70,11 +72,16 @@ def prepare_on_cluster(
                 raise CorrsetError(
                     "Only folding is spread over a cluster; run this without --dask."
                 )
+            count = sum(int(each.counts.sum()) for each in spills)
+            if options.compare == "outburst" and count > prepared_file.MOST_READINGS_KEPT:
+                raise CorrsetError(
+                    f"{count:,} readings are too many for {option('compare', 'outburst')}."
+                )
             check_size(stars, options.length or PHASES)
             counts = sum((Counter(each.bands) for each in spills), Counter[str]())
             band = BandChoice.among(counts, options.use_band)
             saved = [folder / f"folds-{number}.parquet" for number in range(len(parts))]
-            periods = stars.metadata.filter(["period"]).set_axis(stars.ids)
+            periods = stars.metadata.filter(PERIOD_COLUMNS).set_axis(stars.ids)
             tasks = [
                 (part, periods.loc[_ids(part)], options, band, path)
                 for part, path in zip(parts, saved, strict=True)

@@ -7,24 +7,24 @@ in order of star, so that a part can fetch its own stars' readings and skip the 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import cast
 
 import numpy as np
 import pandas as pd
 
 from corrset import limits
-from corrset.collection import Array, Collection, Quantity
+from corrset.collection import Array, Collection
 from corrset.errors import CorrsetError
 from corrset.prepare.stars.photometry import band_counts
+from corrset.readers.build.collect import collect
+from corrset.readers.build.combine import build
+from corrset.readers.build.points import Points
+from corrset.readers.detect.layout import detect
 from corrset.readers.failures import reading
 from corrset.readers.files.formats import load
 from corrset.readers.files.sources import Source, files_in, is_catalog_name
 from corrset.readers.options import ReadOptions
 from corrset.readers.prepared import replacing
-from corrset.readers.series.combine import combine
-from corrset.readers.series.layout import interpret
-from corrset.readers.series.timed import Points
-from corrset.readers.tables.table import Table
+from corrset.readers.tables import Table
 
 SPILLED_GROUP_READINGS = 100_000
 
@@ -33,7 +33,7 @@ SPILLED_GROUP_READINGS = 100_000
 class Spill:
     """Where one file's readings wait, and what is known of them without loading them.
 
-    `outline` is the file's Points without their arrays. The index of its `names` is the star's
+    `outline` is the file's Points without their readings. The index of its `names` is the star's
     number in the spill, and `counts` holds each of those stars' usable readings.
     """
 
@@ -41,6 +41,7 @@ class Spill:
     outline: Points
     counts: Array
     bands: dict[str, int]
+    options: ReadOptions
 
     def only(self, stars: Array) -> "Spill":
         """The stars at these positions. The file's notes are left behind, to be counted once."""
@@ -53,8 +54,7 @@ def partitions_in(paths: Sequence[Path]) -> tuple[list[Source], list[Source]]:
     sources = []
     for path in paths:
         if path.is_dir():
-            names = {file: file.relative_to(path).as_posix() for file in files_in(path)}
-            sources += [Source(file, name, required=False) for file, name in names.items()]
+            sources += [source for source in files_in(path) if source.suffix != ".json"]
         elif path.exists():
             # Folders such as band=g hold a column's value, so they stay in the name.
             folders = [part for part in path.parent.parts if "=" in part]
@@ -73,26 +73,19 @@ def spill(source: Source, options: ReadOptions, path: Path) -> Spill:
     """Read one partition, and write its readings to `path`."""
     with reading(source.name):
         table = load(source, options)[0]
-        points = interpret(table, options)[0] if isinstance(table, Table) else None
+        points = (
+            build(table, detect(table, options), options)[0] if isinstance(table, Table) else None
+        )
         if not isinstance(points, Points) or (points.names["file"] != "").any():
             raise CorrsetError("--dask reads Parquet files with columns of ids, times and values.")
-    columns = {
-        name: getattr(points, name) for name in ("series", "times", "values", "errors", "bands")
-    }
-    frame = pd.DataFrame({name: cells for name, cells in columns.items() if cells is not None})
     with replacing(path) as file:
-        frame.sort_values("series", kind="stable").to_parquet(
+        points.readings.sort_values("series", kind="stable").to_parquet(
             file, index=False, row_group_size=SPILLED_GROUP_READINGS
         )
-    usable = np.isfinite(points.values)
-    names, nothing = points.names.reset_index(drop=True), np.empty(0)
-    outline = replace(
-        points, names=names, series=nothing, times=nothing, values=nothing, errors=None, bands=None
-    )
-    counts = np.bincount(points.series[usable], minlength=len(names))
-    return Spill(
-        path, outline, counts, band_counts(None if points.bands is None else points.bands[usable])
-    )
+    usable = points.readings[np.isfinite(points.readings["value"])]
+    counts = np.bincount(usable["series"], minlength=len(points.names))
+    bands = band_counts(usable["band"].array if "band" in usable else None)
+    return Spill(path, replace(points, readings=pd.DataFrame()), counts, bands, options)
 
 
 def regroup(spills: list[Spill], stars_a_part: int) -> tuple[Collection, list[list[Spill]]]:
@@ -118,14 +111,14 @@ def regroup(spills: list[Spill], stars_a_part: int) -> tuple[Collection, list[li
         understood=f"{len(spills):,} partitions, the first read as: {first.understood}",
         time_kind=first.time_kind,
         timezone=first.timezone,
-        quantity=cast(Quantity, first.quantity),
+        quantity=first.quantity,
     )
     return stars, parts
 
 
 def gather(spills: list[Spill]) -> Collection:
     """The stars of these spills, sorted and merged just as `read` does it."""
-    return combine([_fetch(each) for each in spills], ReadOptions())
+    return collect([_fetch(each) for each in spills], spills[0].options)
 
 
 def _fetch(spill: Spill) -> Points:
@@ -134,12 +127,5 @@ def _fetch(spill: Spill) -> Points:
     within = [("series", ">=", names.index.min()), ("series", "<=", names.index.max())]
     frame = pd.read_parquet(spill.path, filters=within)
     frame = frame[frame["series"].isin(names.index)]
-    return replace(
-        spill.outline,
-        names=names.reset_index(drop=True),
-        series=names.index.get_indexer(frame["series"]),
-        times=frame["times"].to_numpy(copy=True),
-        values=frame["values"].to_numpy(copy=True),
-        errors=frame["errors"].to_numpy(copy=True) if "errors" in frame else None,
-        bands=frame["bands"].array if "bands" in frame else None,
-    )
+    frame = frame.assign(series=names.index.get_indexer(frame["series"]))
+    return replace(spill.outline, names=names.reset_index(drop=True), readings=frame)

@@ -1,10 +1,8 @@
-"""Files, arrays and tables in; a Collection out.
+"""Files, frames and arrays in; a Collection out.
 
-`read` and `memory` are the ways in. A file passes through these folders:
+`read` is the way in, and a table passes through three steps:
 
-    files       folders, archives and formats  -> text, a Table or rows
-    delimited   text                           -> a Table
-    tables      a Table's cells                -> numbers, labels and times
-    guess       a Table                        -> the Roles of its columns
-    series      Tables and their Roles         -> a Collection
+    files       bytes                   -> a Table, whose cells and times `tables` can read
+    detect      a Table                 -> the Roles of its columns, or a question for the user
+    build       a Table and its Roles   -> a Collection
 """

@@ -1,4 +1,4 @@
-"""Between times as people write them and a collection's float clock."""
+"""Between times as people write them and a collection's own times, which are floats."""
 
 import math
 from contextlib import suppress
@@ -11,14 +11,14 @@ from corrset.collection import Array, Collection
 from corrset.errors import CorrsetError, option
 from corrset.readers.failures import reading
 from corrset.readers.options import ReadOptions
-from corrset.readers.tables.table import Table
+from corrset.readers.tables import Table
 from corrset.readers.tables.times import read_times
 
 LATEST = 3e10  # seconds; about the year 2900
 
 
 def parse_time(collection: Collection, value: Any) -> float:
-    """A number, or a date in the collection's zone unless it states its own, on its clock."""
+    """A number, or a date in the collection's zone unless it states its own, as a float."""
     text = str(value).strip()
     try:
         number = float(text)
@@ -32,9 +32,8 @@ def parse_time(collection: Collection, value: Any) -> float:
     options = ReadOptions(timezone=collection.timezone or "UTC")
     with suppress(CorrsetError), reading("time"):
         times = read_times(table, ["time"], np.zeros(1, int), options)
-        if (times.time_kind == "datetime" or math.isfinite(number)) and abs(
-            times.values[0]
-        ) < LATEST:
+        is_date = times.kind == "datetime" or math.isfinite(number)
+        if is_date and abs(times.values[0]) < LATEST:
             return float(times.values[0])
     raise CorrsetError(f"{value!r} is not a clear time; write it as 2024-02-13 10:00.")
 

@@ -1,191 +1,166 @@
-"""Open files, folders and archives as one Collection."""
+"""Files, folders and archives as one Collection."""
 
 import os
-import posixpath
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, TypeVar
 
-import narwhals as nw
+import pandas as pd
 
 from corrset.collection import Collection
-from corrset.errors import CorrsetError, LimitError
+from corrset.errors import CorrsetError, LimitError, option
 from corrset.notes import Note
-from corrset.readers.delimited.tabulate import tabulate
-from corrset.readers.delimited.text import Text
+from corrset.readers.build.combine import Part, build, combine, kind_of_part
+from corrset.readers.catalog import is_catalog, join_catalog
+from corrset.readers.detect.layout import detect
 from corrset.readers.failures import reading
 from corrset.readers.files.formats import Content, load
-from corrset.readers.files.sources import DATA_SUFFIXES, Source, Unpacker, is_catalog_name
+from corrset.readers.files.sources import Source, Unpacker, is_catalog_name
+from corrset.readers.files.text import Text, tabulate
 from corrset.readers.options import ReadOptions
-from corrset.readers.series.catalog import is_catalog, join_catalog
-from corrset.readers.series.combine import combine, kind_of_part
-from corrset.readers.series.layout import Part, interpret
-from corrset.readers.tables.table import Table, listed
+from corrset.readers.tables import Table, listed
 
-PathLike = str | os.PathLike[str]
-
-
-def read_files(given: Sequence[PathLike], catalog: Any, chosen: ReadOptions) -> Collection:
-    """Files, folders and archives as one collection."""
-    paths = list(dict.fromkeys(Path(os.path.abspath(os.path.expanduser(p))) for p in given))  # noqa: PTH100, PTH111
-    name = paths[0].name + (f" and {len(paths) - 1:,} more" if len(paths) > 1 else "")
-
-    with _unpacker() as unpacker:
-        findings = _Findings(chosen)
-        findings.take(_sources(paths, unpacker))
-    findings.leave_out("Archives beside the data, not opened", unpacker.passed_over)
-    parts = findings.commonest_kind(name)
-    with reading(name):
-        collection = replace(combine(parts, chosen, findings.notes), name=name)
-    if catalog is not None:
-        return add_catalog(collection, catalog, chosen)
-    return findings.with_own_catalog(collection)
+# What some files turn out to be: series, a catalogue, or the reason why they cannot be read.
+Finding = tuple[Part | Table | CorrsetError, list[Source]]
+Result = TypeVar("Result")
 
 
-def add_catalog(collection: Collection, catalog: Any, options: ReadOptions) -> Collection:
-    """The collection with a catalogue's periods, classes and other columns as its metadata."""
-    if not isinstance(catalog, str | os.PathLike):
-        with reading("The catalogue"):
-            return join_catalog(
-                collection, Table.of(nw.from_native(catalog).to_pandas(), "catalogue")
-            )
-    chosen = ReadOptions(decimal=options.decimal, encoding=options.encoding)
-    with _unpacker() as unpacker:
-        source = unpacker.sources(Path(catalog).expanduser(), Path(catalog).name)[0]
+def read_files(given: Sequence[Any], catalog: Any, options: ReadOptions) -> Collection:
+    """The series in these paths. Their own catalogue is joined unless `catalog` gives another."""
+    paths = list(dict.fromkeys(map(absolute, given)))
+    with (unpacker := Unpacker()):
+        sources = unpacker.sources(paths, absolute(catalog) if is_path(catalog) else None)
+        findings = list(_findings(sources, options))
+    parts, notes = _commonest_kind(findings)
+    with reading(name := name_of(paths)):
+        collection = replace(combine(parts, options, unpacker.notes + notes), name=name)
+    own = [(table, files[0]) for table, files in findings if isinstance(table, Table)]
+    return _with_own_catalog(collection, own, options) if catalog is None else collection
+
+
+def add_catalog(collection: Collection, path: Any, options: ReadOptions) -> Collection:
+    """The collection with the columns of the catalogue at `path` as its metadata."""
+    plain = ReadOptions(decimal=options.decimal, encoding=options.encoding)
+    with (unpacker := Unpacker()):
+        source = unpacker.sources([absolute(path)])[0]
         with reading(source.name):
-            table = _table(load(source, chosen)[:1], chosen)
-            if not isinstance(table, Table):
+            if not isinstance(table := _as_one(load(source, plain)[:1], plain), Table):
                 raise CorrsetError("a catalogue is a table with a column of ids.")
-            return join_catalog(collection, table)
+            return join_catalog(collection, table, options)
 
 
-@contextmanager
-def _unpacker() -> Iterator[Unpacker]:
-    with TemporaryDirectory(prefix="corrset-", ignore_cleanup_errors=True) as scratch:
-        yield Unpacker(Path(scratch))
+def is_path(given: object) -> bool:
+    return isinstance(given, str | os.PathLike)
 
 
-def _sources(paths: list[Path], unpacker: Unpacker) -> list[Source]:
-    """Every file, under the shortest name that keeps the folders that tell it from the others."""
-    found = []
-    for path in paths:
-        inside = unpacker.sources(path, path.name)
-        folder = path.parent if inside[0].required else path
-        found += [(folder.as_posix(), source) for source in inside]
-    if len({source.name for _, source in found}) < len(found):
-        found = [(folder, replace(s, name=f"{folder}/{s.name}")) for folder, s in found]
-    # Folders such as band=g hold data, so they stay in the name.
-    shared = posixpath.commonpath([posixpath.dirname(s.name.partition("=")[0]) for _, s in found])
-    shared = shared.rstrip("/")
-    return [replace(s, name=s.name.removeprefix(f"{shared}/")) for _, s in found]
+def absolute(path: str | os.PathLike[str]) -> Path:
+    """Links are not followed, so that a file keeps the name that the user knows."""
+    return Path(os.path.normpath(Path(path).expanduser().absolute()))
 
 
-def _table(contents: list[Any], options: ReadOptions) -> Table | Collection:
-    """Contents of one shape as one."""
-    if isinstance(contents[0], Text):
-        return tabulate(contents, options)
-    return Table.joined(contents) if isinstance(contents[0], Table) else contents[0]
+def name_of(paths: Sequence[Path]) -> str:
+    return paths[0].name + (f" and {len(paths) - 1:,} more" if len(paths) > 1 else "")
+
+
+def _findings(sources: list[Source], options: ReadOptions) -> Iterator[Finding]:
+    """Read files of the same columns as one table, which is quicker and gives more evidence."""
+    alike = defaultdict[object, list[tuple[Source, Content]]](list)
+    for source in sources:
+        if isinstance(loaded := _attempt(partial(load, source, options), [source]), CorrsetError):
+            yield loaded, [source]
+        else:
+            for content in loaded:
+                alike[is_catalog_name(source.name), _shape(content)].append((source, content))
+
+    def interpret(contents: list[Content], is_called_catalog: bool) -> Sequence[Part | Table]:
+        table = _as_one(contents, options)
+        if isinstance(table, Collection) or is_called_catalog or is_catalog(table):
+            return [table]
+        return build(table, detect(table, options), options)
+
+    for group in alike.values():
+        files = list(dict.fromkeys(source for source, _ in group))
+        is_called_catalog = len(alike) > 1 and is_catalog_name(files[0].name)
+        found = _attempt(partial(interpret, [each for _, each in group], is_called_catalog), files)
+        group.clear()  # The text is no longer needed.
+        outcomes = [found] if isinstance(found, CorrsetError) else found
+        for place, outcome in enumerate(outcomes):
+            yield outcome, [files[place]] if len(outcomes) == len(files) else files
+
+
+def _attempt(step: Callable[[], Result], files: list[Source]) -> Result | CorrsetError:
+    """The step's result, or its error if the files were only found and can be left out."""
+    try:
+        with reading(listed([file.name for file in files], 2)):
+            return step()
+    except CorrsetError as error:
+        if isinstance(error, LimitError) or any(file.required for file in files):
+            raise
+        return error
 
 
 def _shape(content: Content) -> object:
     if isinstance(content, Text):
         return content.shape
-    return tuple(content.names) if isinstance(content, Table) else id(content)
+    return (*content.names, *content.holding("date")) if isinstance(content, Table) else id(content)
 
 
-@dataclass
-class _Findings:
-    """What the files turn out to be: series, catalogues, or something to leave out."""
+def _as_one(contents: list[Any], options: ReadOptions) -> Table | Collection:
+    first: Content = contents[0]
+    if not isinstance(first, Table):
+        return tabulate(contents, options) if isinstance(first, Text) else first
+    return replace(
+        first,
+        frame=pd.concat([table.frame for table in contents], ignore_index=True),
+        files=[table.files[0] for table in contents],
+        sizes=list(map(len, contents)),
+        notes=tuple(note for table in contents for note in table.notes),
+        decimal=options.decimal,
+    )
 
-    options: ReadOptions
-    parts: list[tuple[Part, list[Source]]] = field(default_factory=list)
-    catalogs: list[tuple[Table, Source]] = field(default_factory=list)
-    failures: list[tuple[CorrsetError, list[Source]]] = field(default_factory=list)
-    notes: list[Note] = field(default_factory=list)
 
-    def take(self, sources: list[Source]) -> None:
-        """Read files of the same columns as one table: quicker, and more evidence for a guess."""
-        alike = defaultdict[object, list[tuple[Source, Content]]](list)
-        for source in self._in_one_format(sources):
-            with self._attempt([source]):
-                for content in load(source, self.options):
-                    alike[is_catalog_name(source.name), _shape(content)].append((source, content))
-        for group in alike.values():
-            files = list(dict.fromkeys(source for source, _ in group))
-            with self._attempt(files):
-                table = _table([content for _, content in group], self.options)
-                group.clear()  # The text is no longer needed.
-                if isinstance(table, Collection):
-                    self.parts.append((table, files))
-                elif is_catalog(table) or (len(alike) > 1 and is_catalog_name(files[0].name)):
-                    self.catalogs.append((table, files[0]))
-                else:
-                    parts = interpret(table, self.options)
-                    is_one_each = len(parts) == len(files)
-                    self.parts += [
-                        (p, [files[n]] if is_one_each else files) for n, p in enumerate(parts)
-                    ]
-
-    def _in_one_format(self, sources: list[Source]) -> list[Source]:
-        best: dict[str, Source] = {}
-        for source in sorted(sources, key=lambda source: DATA_SUFFIXES.index(source.suffix)):
-            best.setdefault(source.stem, source)
-        copies = {s.name for s in sources if not s.required and best[s.stem] is not s}
-        self.leave_out("Copies in another format left out", sorted(copies))
-        return [source for source in sources if source.name not in copies]
-
-    @contextmanager
-    def _attempt(self, files: list[Source]) -> Iterator[None]:
-        try:
-            with reading(listed([file.name for file in files], 2)):
-                yield
-        except CorrsetError as error:
-            if isinstance(error, LimitError) or any(file.required for file in files):
-                raise
-            self.failures.append((error, files))
-
-    def leave_out(self, reason: str, names: list[str]) -> None:
-        self.notes.append(Note(reason, len(names), tuple(names)))
-
-    def commonest_kind(self, name: str) -> list[Part]:
-        """The parts that can be combined. A few strays in a folder are left out and named."""
-        files = Counter[str]()
-        for part, sources in self.parts:
-            files[kind_of_part(part)] += len(sources)
-        if sum(len(sources) for _, sources in self.failures) > files.total():
-            raise max(self.failures, key=lambda failure: len(failure[1]))[0]
-        if not files:
-            raise CorrsetError(
-                f"{self.catalogs[0][1].name if self.catalogs else name}: this is a catalogue, with "
-                "one line a series and no readings. Give it with --catalog, beside the readings."
-            )
-        self.notes += [Note(f"Left out {error}") for error, _ in self.failures]
-        kind = max(
-            files, key=lambda kind: (kind != "prepared series", files[kind], kind != "no times")
+def _commonest_kind(findings: list[Finding]) -> tuple[list[Part], list[Note]]:
+    """The parts that can be combined. A few strays in a folder are left out and named."""
+    failures = [(found, files) for found, files in findings if isinstance(found, CorrsetError)]
+    parts = [(found, files) for found, files in findings if isinstance(found, Part)]
+    counts = Counter(kind_of_part(part) for part, files in parts for _ in files)
+    if sum(len(files) for _, files in failures) > counts.total():
+        raise max(failures, key=lambda failure: len(failure[1]))[0]
+    if not parts:
+        raise CorrsetError(
+            f"{findings[0][1][0].name}: this is a catalogue, with one line a series and no "
+            f"readings. Give it as {option('catalog')}, beside the readings."
         )
-        for part, sources in self.parts:
-            if (other := kind_of_part(part)) != kind:
-                if sources[0].required:
-                    raise CorrsetError(
-                        f"{sources[0].name} has {other}, but other files have {kind}, so they "
-                        "cannot be compared. Open them apart."
-                    )
-                reason = f"Files with {other} left out, among files with {kind}"
-                self.leave_out(reason, [source.name for source in sources])
-        return [part for part, _ in self.parts if kind_of_part(part) == kind]
+    notes = [Note(f"Left out {error}") for error, _ in failures]
+    kind = max(
+        counts, key=lambda kind: (kind != "prepared series", counts[kind], kind != "no times")
+    )
+    for part, files in parts:
+        if (other := kind_of_part(part)) != kind:
+            if files[0].required:
+                raise CorrsetError(
+                    f"{files[0].name} has {other}, but other files have {kind}, so they cannot "
+                    "be compared. Open them apart."
+                )
+            names = tuple(file.name for file in files)
+            notes.append(Note(f"Files with {other} left out, among {kind}", len(names), names))
+    return [part for part, _ in parts if kind_of_part(part) == kind], notes
 
-    def with_own_catalog(self, collection: Collection) -> Collection:
-        """Join the catalogue that came with the data, preferring one that is called so."""
-        unused, used = [], False
-        for table, source in sorted(self.catalogs, key=lambda c: not is_catalog_name(c[1].name)):
-            if not used:
-                with self._attempt([source]):
-                    note = Note(f"The catalogue is {source.name}")
-                    collection, used = join_catalog(collection.noting(note), table), True
-                    continue
-            unused.append(source.name)
-        return collection.noting(Note("Catalogues not used", len(unused), tuple(unused)))
+
+def _with_own_catalog(
+    collection: Collection, own: list[tuple[Table, Source]], options: ReadOptions
+) -> Collection:
+    """Join the catalogue that came with the data, preferring one that is called so."""
+    unused = [source.name for _, source in own]
+    for table, source in sorted(own, key=lambda each: not is_catalog_name(each[1].name)):
+        if options.class_column or options.period_column:
+            source = replace(source, required=True)
+        joined = _attempt(partial(join_catalog, collection, table, options), [source])
+        if isinstance(joined, Collection):
+            collection = joined.noting(Note(f"The catalogue is {source.name}"))
+            unused.remove(source.name)
+            break
+    return collection.noting(Note("Catalogues not used", len(unused), tuple(unused)))

@@ -19,10 +19,7 @@ class ReadOptions:
     layout: str | None = _option(
         "rows: one series a row; wide: one series a column; long: id, time and value columns; "
         "single: one series a file",
-        "rows",
-        "wide",
-        "long",
-        "single",
+        *("rows", "wide", "long", "single"),
     )
     id: str | None = _option("the column that names the series; join several with commas")
     time: str | None = _option("the column of times, or none to use the order of the rows")
@@ -30,13 +27,19 @@ class ReadOptions:
     error: str | None = _option("the column of the values' uncertainties")
     band: str | None = _option("the column of photometric bands")
     quantity: str | None = _option("what the values are", "value", "price", "magnitude", "flux")
-    table: str | None = _option("the sheet of a workbook, or the array of an .npz file")
+    table: str | None = _option("the sheet, array or group to read, in a file of several")
     date_order: str | None = _option(
         "how to read a date such as 01/02/2024", "day-first", "month-first", "year-first"
     )
     timezone: str | None = _option("the zone of times that state none, such as Europe/Berlin")
     decimal: str | None = _option("the decimal mark", "point", "comma")
     encoding: str | None = _option("the encoding of text files, such as cp1252")
+
+    repeats: str | None = _option(
+        "merge: sort and average readings, however many share a time or are out of order", "merge"
+    )
+    class_column: str | None = _option("the catalogue's column of classes")
+    period_column: str | None = _option("the catalogue's column of periods, in days")
 
     @classmethod
     def of(cls, options: dict[str, Any]) -> Self:

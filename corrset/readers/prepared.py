@@ -3,12 +3,11 @@
 import json
 import os
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import compress
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 from uuid import uuid4
 
 import numpy as np
@@ -21,7 +20,8 @@ from corrset.collection import Array, Collection, Preparation, Prepared, Reading
 from corrset.errors import CorrsetError
 from corrset.notes import Note
 
-FORMAT_VERSION = 1
+# Format 2 added the axis kind "peak" and the readings set aside. Format 1 opens unchanged.
+FORMAT_VERSION = 2
 HEADER_KEY = b"corrset"
 # The file's own columns are prefixed, so that metadata may have any ordinary name.
 ID, ROW, BANDS = "corrset.id", "corrset.row", "corrset.bands"
@@ -30,8 +30,6 @@ DESCRIPTIVE_FIELDS = ("name", "understood", "timezone", "quantity")
 # Past this many, the raw readings would dwarf the rows and slow every opening of the file.
 MOST_READINGS_KEPT = 50_000_000
 GROUP_VALUES = 1 << 21
-# Each holds a row group, and memory rather than the processor limits more of them.
-DECODING_THREADS = 4
 
 PathLike = str | os.PathLike[str]
 
@@ -48,12 +46,12 @@ def read_prepared(path: PathLike) -> Prepared:
     """The collection saved at `path`."""
     try:
         with pq.ParquetFile(path, page_checksum_verification=True) as file:
-            return _read(file, str(path))
+            return _read(file, path)
     except CorrsetError:
         raise
     except (OSError, pa.ArrowException, KeyError, TypeError, ValueError) as error:
         raise CorrsetError(
-            f"{path}: this prepared file is damaged ({error}). Run corrset prepare again."
+            f"this prepared file is damaged ({error}). Run corrset prepare again."
         ) from error
 
 
@@ -69,14 +67,15 @@ def write_prepared(collection: Prepared, path: PathLike) -> None:
         "preparation": preparation.description,
         "axis": preparation.axis.tolist(),
         "axis_kind": preparation.axis_kind,
+        "set_aside": preparation.set_aside.to_dict("list"),
         "notes": [
             {
-                "text": note.kind,
-                "count": note.count,
-                "ids": note.ids,
-                "from_preparation": note in preparation.notes,
+                "text": n.kind,
+                "count": n.count,
+                "ids": n.ids,
+                "from_preparation": n in preparation.notes,
             }
-            for note in collection.notes
+            for n in collection.notes
         ],
     }
     table = _table_without_rows(collection)
@@ -87,18 +86,9 @@ def write_prepared(collection: Prepared, path: PathLike) -> None:
     schema = table.schema.append(row_field).with_metadata({HEADER_KEY: json.dumps(header)})
     step = max(1, GROUP_VALUES // rows.shape[1])
     # Floats neither repeat nor compress, and trying costs most of the time.
-    compression = dict.fromkeys(table.column_names, "zstd")
-    with (
-        replacing(Path(path)) as file,
-        pq.ParquetWriter(
-            file,
-            schema,
-            compression=compression,
-            use_dictionary=[f"{BANDS}.list.element"],
-            write_statistics=False,
-            write_page_checksum=True,
-        ) as writer,
-    ):
+    settings = {"compression": dict.fromkeys(table.column_names, "zstd"), "write_statistics": False}
+    settings |= {"use_dictionary": [f"{BANDS}.list.element"], "write_page_checksum": True}
+    with replacing(Path(path)) as file, pq.ParquetWriter(file, schema, **settings) as writer:
         for start in range(0, len(rows), step):
             values = np.ascontiguousarray(rows[start : start + step], dtype).ravel()
             block = pa.FixedSizeListArray.from_arrays(values, type=row_field.type)
@@ -144,50 +134,51 @@ def _table_without_rows(collection: Collection) -> pa.Table:
     return pa.table(columns)
 
 
-def _read(file: pq.ParquetFile, place: str) -> Prepared:
+def _read(file: pq.ParquetFile, path: PathLike) -> Prepared:
     header = json.loads(file.schema_arrow.metadata[HEADER_KEY])
-    if header["format"] != FORMAT_VERSION:
+    if header["format"] not in range(1, FORMAT_VERSION + 1):
         raise CorrsetError(
-            f"{place}: prepared in format {header['format']}, but this corrset reads format "
-            f"{FORMAT_VERSION}. Upgrade corrset, or run corrset prepare again."
+            f"it was prepared in format {header['format']}, but this corrset reads up to "
+            f"format {FORMAT_VERSION}. Upgrade corrset, or run corrset prepare again."
         )
-    limits.SERIES.check(file.metadata.num_rows, place)
-    rows = _read_rows(file, place)
+    limits.SERIES.check(file.metadata.num_rows, "the file")
+    rows = _read_rows(file, path)
     table = file.read([name for name in file.schema_arrow.names if name != ROW])
     own = {ID, BANDS, *READING_COLUMNS.values()}
     notes = [Note(note["text"], note["count"], tuple(note["ids"])) for note in header["notes"]]
-    added = compress(notes, (note["from_preparation"] for note in header["notes"]))
-    axis = np.array(header["axis"], np.float64)
+    added = tuple(compress(notes, (note["from_preparation"] for note in header["notes"])))
+    axis, set_aside = np.array(header["axis"], np.float64), pd.DataFrame(header.get("set_aside"))
     return Prepared(
         ids=pd.Index(table[ID].to_pandas()).rename(None),
         rows=rows,
         readings=_readings(table),
         metadata=table.drop_columns(list(own & set(table.column_names))).to_pandas(),
-        preparation=Preparation(header["preparation"], axis, header["axis_kind"], tuple(added)),
+        preparation=Preparation(header["preparation"], axis, header["axis_kind"], added, set_aside),
         notes=tuple(notes),
         time_kind=header["clock"],
         **{name: header[name] for name in DESCRIPTIVE_FIELDS},
     )
 
 
-def _read_rows(file: pq.ParquetFile, place: str) -> Array:
+def _read_rows(file: pq.ParquetFile, path: PathLike) -> Array:
     """Decode the row groups straight into the result, so that no second copy is ever held."""
+    from corrset.compute import thread_map  # It imports numba, which other formats do not need.
+
     row_type = file.schema_arrow.field(ROW).type
     count, length = file.metadata.num_rows, row_type.list_size
-    limits.GRID_LENGTH.check(length, place)
-    limits.PREPARED_VALUES.check(count * length, place)
+    limits.GRID_LENGTH.check(length, "the file")
+    limits.PREPARED_VALUES.check(count * length, "the file")
     rows = np.empty((count, length), row_type.value_type.to_pandas_dtype())
     sizes = [file.metadata.row_group(group).num_rows for group in range(file.num_row_groups)]
     starts = np.cumsum([0, *sizes])
 
     def decode(group: int) -> None:
         # A ParquetFile is not safe to share between threads.
-        with pq.ParquetFile(place, metadata=file.metadata, page_checksum_verification=True) as own:
+        with pq.ParquetFile(path, metadata=file.metadata, page_checksum_verification=True) as own:
             block = own.read_row_group(group, [ROW], use_threads=False)[ROW]
         rows[starts[group] : starts[group + 1]] = _flat(block).to_numpy().reshape(-1, length)
 
-    with ThreadPoolExecutor(DECODING_THREADS) as pool:
-        list(pool.map(decode, range(len(sizes))))
+    thread_map(decode, range(len(sizes)))
     return rows
 
 
@@ -195,9 +186,7 @@ def _readings(table: pa.Table) -> Readings | None:
     stored = {name: key for name, key in READING_COLUMNS.items() if key in table.column_names}
     if not stored:
         return None
-    flat: dict[str, Any] = {
-        name: _flat(table[key]).to_numpy().copy() for name, key in stored.items()
-    }
+    flat = {name: _flat(table[key]).to_numpy().copy() for name, key in stored.items()}
     if BANDS in table.column_names:
         flat["bands"] = _flat(table[BANDS]).dictionary_encode().to_pandas().array
     counts = [np.diff(chunk.offsets) for chunk in table[stored["times"]].chunks]

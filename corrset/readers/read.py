@@ -25,6 +25,9 @@ def read(
     timezone: str | None = None,
     decimal: Literal["point", "comma"] | None = None,
     encoding: str | None = None,
+    repeats: Literal["merge"] | None = None,
+    class_column: str | None = None,
+    period_column: str | None = None,
 ) -> Collection:
     """Read files, a frame or an array as one collection of series.
 
@@ -49,7 +52,7 @@ def read(
     quantity : {"value", "price", "magnitude", "flux"}, optional
         What the values are, which decides how the series are prepared.
     table : str, optional
-        The sheet or the array to read, in a file that holds several.
+        The sheet, array or group to read, in a file that holds several.
     date_order : {"day-first", "month-first", "year-first"}, optional
         How to read a date such as 01/02/2024.
     timezone : str, optional
@@ -58,6 +61,10 @@ def read(
         The decimal mark.
     encoding : str, optional
         The encoding of text files, such as "cp1251".
+    repeats : {"merge"}, optional
+        Sort and average the readings even if many share a time, or if the clock restarts.
+    class_column, period_column : str, optional
+        The catalogue's columns of classes, and of periods in days.
 
     Returns
     -------

@@ -7,10 +7,10 @@ from corrset.notes import Note
 from corrset.readers.clock import time_text
 
 
-def describe(collection: Collection) -> list[str]:
+def describe(collection: Collection) -> list[str | Note]:
     """The layout, the series and their span, a line each. `collection.notes` has the rest."""
-    lines = [collection.understood] if collection.understood else []
-    lines.append(str(Note("Series", len(collection), tuple(collection.ids))))
+    lines: list[str | Note] = [collection.understood] if collection.understood else []
+    lines.append(Note("Series", len(collection), tuple(collection.ids)))
     if (readings := collection.readings) is not None and len(readings.times):
         counts = np.diff(readings.offsets)
         fewest, most = counts.min(), counts.max()

@@ -57,9 +57,7 @@ def test_everything_survives_and_no_period_is_searched_for_again(survey, tmp_pat
         direct.time_kind,
     )
     assert saved.preparation.notes == direct.preparation.notes
-    pd.testing.assert_frame_equal(
-        *(star_points(each, 7)[1] for each in (saved, direct))
-    )
+    pd.testing.assert_frame_equal(*(star_points(each, 7)[1] for each in (saved, direct)))
     assert set(prepare(saved, use_band="g").metadata["fold_band"]) == {"g"}
 
 
@@ -88,7 +86,8 @@ def test_loading_holds_one_copy_of_the_rows(tmp_path, monkeypatch):
     rows = np.random.default_rng(0).random((20_000, 256), np.float32)
     write_prepared(prepare(as_collection(rows)), tmp_path / "a.parquet")
     script = (
-        "import sys, tracemalloc, pyarrow; from corrset.readers.prepared import read_prepared\n"
+        "import sys, tracemalloc, pyarrow, corrset.compute\n"
+        "from corrset.readers.prepared import read_prepared\n"
         "tracemalloc.start(); read_prepared(sys.argv[1])\n"
         "print(tracemalloc.get_traced_memory()[1] + pyarrow.default_memory_pool().max_memory())"
     )
@@ -98,9 +97,9 @@ def test_loading_holds_one_copy_of_the_rows(tmp_path, monkeypatch):
 
 def test_another_format_is_refused(earlier):
     table = pq.read_table(earlier)
-    header = json.loads(table.schema.metadata[b"corrset"]) | {"format": 2}
+    header = json.loads(table.schema.metadata[b"corrset"]) | {"format": 3}
     pq.write_table(table.replace_schema_metadata({"corrset": json.dumps(header)}), earlier)
-    with pytest.raises(corrset.CorrsetError, match="format 2"):
+    with pytest.raises(corrset.CorrsetError, match="format 3"):
         corrset.read(earlier)
 
 

@@ -62,7 +62,7 @@ def test_npz_with_ids_and_classes(tmp_path):
 
 def test_one_of_several_arrays_must_be_chosen(tmp_path):
     np.savez(tmp_path / "a.npz", normal=ROWS, faulty=-ROWS)
-    with pytest.raises(CorrsetError, match="--table: normal, faulty"):
+    with pytest.raises(CorrsetError, match="`table`: normal, faulty"):
         read(tmp_path / "a.npz")
     np.testing.assert_array_equal(read(tmp_path / "a.npz", table="faulty").rows, -ROWS)
 
@@ -78,7 +78,8 @@ def test_one_of_several_arrays_must_be_chosen(tmp_path):
         ("a.ts", "# About\n@problemName a\n@classLabel true 1 2\n@data\n1,2,4,8:1\n3,5:2\n"),
         (
             "a.arff",
-            "% About\n@relation a\n@attribute t numeric\n@attribute target {1,2}\n"
+            "% About\n@relation a\n@attribute t1 numeric\n@attribute t2 real\n"
+            "@attribute t3 real\n@attribute t4 real\n@attribute target {1,2}\n"
             "@data\n1,2,4,8,1\n3,5,?,?,2\n",
         ),
     ],
@@ -154,7 +155,7 @@ def test_a_folders_catalogue_is_used(write, tmp_path):
     write("id,mjd,mag\na,1.5,15\na,2.5,16\n", "photometry.csv")
     catalog = write("id,class,period\na,RRab,0.5\nb,RRc,0.3\n", "stars.csv")
     assert read(tmp_path).metadata.to_dict("list") == {"class": ["RRab"], "period": [0.5]}
-    with pytest.raises(CorrsetError, match="--catalog"):
+    with pytest.raises(CorrsetError, match="`catalog`"):
         read(catalog)
 
 

@@ -118,7 +118,9 @@ def test_repeated_and_disordered_readings_are_merged_and_counted(write):
     )
 )
 def test_sorting_and_merging_match_the_slow_twin(readings):
-    found = as_collection(pd.DataFrame(readings, columns=["id", "mjd", "band", "mag"]), id="id")
+    found = as_collection(
+        pd.DataFrame(readings, columns=["id", "mjd", "band", "mag"]), id="id", repeats="merge"
+    )
     times, bands, values = (naive.field(found, name) for name in ("times", "bands", "values"))
     assert all(each == sorted(each) for each in times.values())
     result = {id_: sorted(zip(times[id_], bands[id_], values[id_], strict=True)) for id_ in times}
@@ -138,7 +140,7 @@ def test_every_guess_can_be_overridden(write):
 
 def test_labels_that_are_not_times_name_the_way_out(write):
     path = write("time,a,b\nspring,1,3\nautumn,2,4\n")
-    with pytest.raises(CorrsetError, match="--time none"):
+    with pytest.raises(CorrsetError, match="time='none'"):
         read(path)
     assert naive.values(read(path, time="none", layout="wide")) == {"a": [1, 2], "b": [3, 4]}
 

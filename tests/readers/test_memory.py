@@ -58,6 +58,6 @@ def test_xarray_objects():
 def test_dimensions_that_do_not_say_which_is_the_time():
     xarray = pytest.importorskip("xarray")
     array = xarray.DataArray(WIDE.to_numpy(), dims=["u", "v"])
-    with pytest.raises(CorrsetError, match="which dimension is the time"):
+    with pytest.raises(CorrsetError, match="dimension of time"):
         read(array)
     assert list(naive.values(read(array, time="u")).values()) == list(CLEAN.values())

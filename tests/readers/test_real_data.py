@@ -42,7 +42,7 @@ def test_the_plant_is_time_by_variables(shared):
     expected = np.loadtxt(folder / "d01_te.dat").T
     np.testing.assert_array_equal(read(folder).rows, expected)
     np.testing.assert_allclose(read(folder / "tep.npz", table="d01_te").rows, expected, rtol=1e-6)
-    with pytest.raises(CorrsetError, match="--table"):
+    with pytest.raises(CorrsetError, match="`table`"):
         read(folder / "tep.npz")
 
 
@@ -59,7 +59,7 @@ def test_published_tables_agree_with_the_parquet_copy(shared):
 def test_tess(shared):
     path = next((shared / "data/formats_lightcurve").glob("*tess*"))
     table = fits.getdata(path)
-    good = np.isfinite(table["TIME"] + table["PDCSAP_FLUX"]) & (table["QUALITY"] & 175 == 0)
+    good = np.isfinite(table["TIME"] + table["PDCSAP_FLUX"]) & (table["QUALITY"] & 17087 == 0)
     np.testing.assert_array_equal(read(path).readings.values, table["PDCSAP_FLUX"][good])
 
 

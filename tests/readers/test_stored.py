@@ -4,9 +4,12 @@ import json
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from corrset import Index, read
+from corrset.prepare.rows import prepare
+from corrset.readers.prepared import write_prepared
 from tests.readers import naive
 
 
@@ -35,3 +38,14 @@ def test_the_released_samples_give_their_results(shared):
         assert (len(data), list(data.metadata)) == (expected["series"], expected["metadata"])
         assert set(found.ids) == set(expected["best_3"])
         assert found.min_correlation == pytest.approx(expected["min_correlation"], abs=2e-6)
+
+
+def test_readings_that_were_set_aside_are_kept(tmp_path):
+    values = np.random.default_rng(0).normal(20, 1, (300, 3))
+    values[50:60, 1] = -200
+    days = pd.date_range("2024-01-01", periods=300, freq="h")
+    prepared = prepare(read(pd.DataFrame(values, days)))
+    write_prepared(prepared, tmp_path / "a.parquet")
+    assert len(prepared.preparation.set_aside) == 10
+    stored = read(tmp_path / "a.parquet").preparation.set_aside
+    assert stored.to_dict("list") == prepared.preparation.set_aside.to_dict("list")

@@ -143,3 +143,92 @@ def test_a_votable_cannot_point_at_another_file(write):
         <STREAM href="{secret.as_uri()}"/></BINARY></DATA></TABLE></RESOURCE></VOTABLE>"""
     with pytest.raises(CorrsetError, match="another file"):
         read(write(table, "a.xml"))
+
+
+def test_gaia_with_one_row_a_transit(write):
+    bands = (("g_transit", "g_transit"), ("bp_obs", "bp"), ("rp_obs", "rp"))
+    names = [f"{t}_time,{b}_flux,{b}_flux_error,{b}_mag" for t, b in bands]
+    names += [f"variability_flag_{band}_reject" for band in ("g", "bp", "rp")]
+    rows = "7,1.1,100,1,15,1.2,50,1,16,1.3,50,1,14,false,false,false\n"
+    rows += "7,2.1,100,1,9,2.2,50,1,17,,,,,true,false,true\n"
+    found = read(write(f"source_id,{','.join(names)}\n{rows}"))
+    assert found.to_frame()[["time", "value", "band"]].to_numpy().tolist() == [
+        [1.1, 15, "G"],
+        [1.2, 16, "BP"],
+        [1.3, 14, "RP"],
+        [2.2, 17, "BP"],
+    ]
+    assert found.readings.errors[:2] == pytest.approx([0.010857, 0.021715], abs=1e-6)
+
+
+def test_atlas_forced_photometry_is_flux(write):
+    rows = "59000.5 -19.1 0.3 -80 20 c 0\n59001.5 17 0.1 575 21 o 0\n59002.5 9 0.1 9e5 21 o 2\n"
+    found = read(write("###MJD m dm uJy duJy F err\n" + rows, "s.txt"))
+    assert found.to_frame()[["value", "error", "band"]].to_numpy().tolist() == [
+        [-80, 20, "c"],
+        [575, 21, "o"],
+    ]
+
+
+def test_ztf_forced_photometry_has_one_zero_point(write):
+    header = " index, filter, sciinpseeing, zpdiff, jd, forcediffimflux, forcediffimfluxunc\n#\n"
+    rows = " 0 ZTF_g 2 26 2459000.5 100 5\n 1 ZTF_g 2 28.5 2459001.5 1000 50\n"
+    rows += " 2 ZTF_g 6 26 2459002.5 9 5\n 3 ZTF_r 2 26 2459003.5 null null\n"
+    found = read(write("# Made up\n" + header + rows + "# ---\n"))
+    assert found.to_frame()[["value", "error"]].to_numpy() == pytest.approx(
+        np.array([[100, 5]] * 2)
+    )
+
+
+@pytest.mark.parametrize(("distance", "reference"), [(0.2, 1e4), (9, 0)])
+def test_a_ztf_alert_is_added_to_or_taken_from_its_reference(write, distance, reference):
+    rows = (f"s,245900{n}.5,1,17.5,0.1,15,{distance},{sign}\n" for n, sign in enumerate("tf10"))
+    found = read(write("objectId,jd,fid,magpsf,sigmapsf,magnr,distnr,isdiffpos\n" + "".join(rows)))
+    assert found.quantity == "flux"
+    assert found.readings.values - reference == pytest.approx([1e3, -1e3] * 2)
+
+
+def test_tess_without_pdcsap_flux(tmp_path):
+    table = {"TIME": [1.5, 2.5, 3.5], "SAP_FLUX": [1.0, 2, 3], "DET_FLUX_ERR": [0.5] * 3}
+    Table(table | {"QUALITY": [0, 512, 64]}).write(tmp_path / "s.fits")
+    found = read(tmp_path / "s.fits")
+    assert found.to_frame()[["value", "error"]].to_numpy().tolist() == [[1, 0.5], [3, 0.5]]
+
+
+def test_asas_3_keeps_grades_a_and_b_of_its_first_aperture(write):
+    block = "#ndata= 2\n#dataset= 1 ; 2 F0000-16_001\n#ra= 0.1 00:06:00\n"
+    block += "#   HJD  MAG_1 MAG_0 MER_1 MER_0 GRADE FRAME\n"
+    text = block + "1868.5 9.1 9.5 0.03 0.05 A 12\n1869.5 29.999 9.5 0.03 0.05 C 13\n"
+    text += block + "1870.5 9.2 9.5 0.03 0.05 B 14\n1871.5 7.0 9.5 0.03 0.05 D 15\n"
+    found = read(write(text, "s.txt"))
+    assert found.to_frame()[["value", "error"]].to_numpy().tolist() == [[9.1, 0.03], [9.2, 0.03]]
+
+
+@pytest.mark.parametrize("name", ["HJD-2450000", "HJD", "Time (HJD - 2450000)"])
+def test_shortened_julian_days_are_the_same_clock(write, name):
+    short = write(f"{name},mag\n8000.5,15\n8001.5,16\n", "a.csv")
+    full = write("HJD,mag\n2458000.5,15\n2458001.5,16\n", "b.csv")
+    times = naive.field(read([short, full]), "times")
+    assert times["a"] == times["b"] == [2458000.5, 2458001.5]
+
+
+def test_a_nearly_empty_hjd_gives_way_to_jd(write):
+    found = read(write("JD,HJD,mag\n2458000.5,,15\n2458001.5,2458001.503,16\n2458002.5,,15\n"))
+    assert found.readings.times.tolist() == [2458000.5, 2458001.5, 2458002.5]
+
+
+def test_magnitudes_under_any_name_on_julian_days(write):
+    found = read(write("MJD,V,V_err,airmass\n58000.5,15,0.01,1.2\n58001.5,16,0.01,1.3\n"))
+    assert (naive.values(found), found.quantity) == ({"data": [15, 16]}, "magnitude")
+
+
+@pytest.mark.parametrize(("name", "ids"), [("lc", ["p", "q"]), ("camera", ["data"])])
+def test_a_label_at_which_the_days_start_again(write, name, ids):
+    rows = (f"{label},{58000 + n + k / 8},15\n" for k, label in enumerate("pq") for n in range(4))
+    assert list(read(write(f"{name},mjd,mag\n" + "".join(rows))).ids) == ids
+
+
+def test_snanas_objects_are_kept_apart(tmp_path):
+    table = {"MJD": [1.5, 2.5, -777, 1.5, 3.5, -777], "FIELD": ["A"] * 6, "FLUXCAL": np.arange(6.0)}
+    Table(table).write(tmp_path / "p.fits")
+    assert naive.values(read(tmp_path / "p.fits")) == {"p/1": [0, 1], "p/2": [3, 4]}

@@ -7,7 +7,6 @@ import pandas as pd
 import pytest
 
 from corrset import CorrsetError, read
-from corrset.readers.delimited import tabulate, text
 from tests.readers import naive
 
 CLEAN = (
@@ -58,9 +57,7 @@ SAVED_AGAIN = {
 
 
 @pytest.mark.parametrize("how", SAVED_AGAIN)
-@pytest.mark.parametrize("mapped_bytes", [0, text.MAPPED_BYTES])
-def test_a_table_saved_another_way_reads_the_same(write, monkeypatch, how, mapped_bytes):
-    monkeypatch.setattr(text, "MAPPED_BYTES", mapped_bytes)
+def test_a_table_saved_another_way_reads_the_same(write, how):
     found = read(write(SAVED_AGAIN[how]))
     assert naive.values(found) == {"a": [1.5, -2.25, 3], "b": [2500.25, 3.5, 4.75]}
     moments = naive.seconds("2024-02-13 10:00", "2024-02-13 10:05", "2024-02-14 10:10")
@@ -118,12 +115,12 @@ def test_scaled_units_are_brought_to_one(write):
 @pytest.mark.parametrize(
     ("content", "remedy"),
     [
-        ("time;a\n1;1,234\n2;2,345\n3;987\n", "--decimal"),
+        ("time;a\n1;1,234\n2;2,345\n3;987\n", "`decimal="),
         ("time,a\n1,20 °C\n2,68 °F\n", "mixes the units"),
         ("time,a\n2024-01-01,1,5\n2024-01-02,2,5\n", "more cells than the header"),
         ("time,a\n", "no rows"),
         ("", "empty"),
-        ('[{"time": 1, "a": 2}]', "JSON"),
+        ("<html>\n<p>1, 2</p>", "web pages"),
     ],
 )
 def test_what_cannot_be_known_is_refused_with_its_cause(write, content, remedy):
@@ -145,8 +142,7 @@ def test_one_column_settles_the_decimal_mark_of_another(write, width):
 
 
 @pytest.mark.parametrize("delimiter", [",", "\t", " ", "   ", ", "])
-def test_blocks_join_up_with_gaps_and_a_late_word(write, monkeypatch, delimiter):
-    monkeypatch.setattr(tabulate, "BLOCK_BYTES", 1)
+def test_a_wide_matrix_with_gaps_and_a_late_word(write, delimiter):
     rows = np.random.default_rng(0).normal(size=(150, 200))
     cells = rows.astype(str)
     cells[5, 7], cells[140, 100] = "NA", "broken"
@@ -174,7 +170,7 @@ def test_a_workbook_with_a_title_notes_and_totals(tmp_path):
     found = read(path)
     assert naive.values(found) == {"a": [1.5, 2, 3, 4.125], "b": [5, 7, 8]}
     assert naive.field(found, "times")["a"] == naive.seconds(*table["Date"])
-    assert "left out: 1 (Notes)" in naive.notes(found)
+    assert "without numbers: 1 (Notes)" in naive.notes(found)
 
 
 def test_sheets_of_different_tables_must_be_chosen_from(tmp_path):
@@ -184,6 +180,6 @@ def test_sheets_of_different_tables_must_be_chosen_from(tmp_path):
             pd.DataFrame({"time": range(5), name: range(5)}).to_excel(
                 book, sheet_name=name, index=False
             )
-    with pytest.raises(CorrsetError, match="--table: a, b"):
+    with pytest.raises(CorrsetError, match="`table`: a, b"):
         read(path)
     assert list(read(path, table="b").ids) == ["b"]

@@ -40,7 +40,7 @@ def test_date_spellings(write, spelling):
 
 def test_dates_in_either_order_need_the_option(write):
     path = write(log(["01/02/2024", "02/02/2024", "03/02/2024"]))
-    with pytest.raises(CorrsetError, match=r"01/02/2024.*--date-order"):
+    with pytest.raises(CorrsetError, match=r"01/02/2024.*`date_order"):
         read(path)
     assert read(path, date_order="day-first").readings.times[0] == naive.seconds("2024-02-01")[0]
     assert read(path, date_order="month-first").readings.times[0] == naive.seconds("2024-01-02")[0]
@@ -77,7 +77,7 @@ def test_year_month_and_day_columns(write):
 def test_the_hour_that_repeats_in_autumn(write, step, direction):
     moments = pd.date_range("2024-10-26 22:00", "2024-10-27 06:00", freq=step, tz="Europe/Berlin")
     path = write(log(moments.strftime("%Y-%m-%d %H:%M")[::direction]))
-    with pytest.raises(CorrsetError, match=r"02:00–03:00 on 2024-10-27.*--timezone"):
+    with pytest.raises(CorrsetError, match=r"02:00–03:00 on 2024-10-27.*`timezone"):
         read(path)
     readings = read(path, timezone="Europe/Berlin").readings
     assert readings.times.tolist() == naive.seconds(*moments)
@@ -105,7 +105,7 @@ def test_files_of_one_header_may_spell_time_differently(write):
 def test_local_and_universal_times_are_not_mixed_by_guess(write):
     files = [write(log(["2024-06-01T00:00Z", "2024-06-01T00:01Z"]), "a.csv")]
     files.append(write(log(["2024-06-01 02:00", "2024-06-01 02:01"]), "b.csv"))
-    with pytest.raises(CorrsetError, match="--timezone"):
+    with pytest.raises(CorrsetError, match="`timezone"):
         read(files)
     times = naive.field(read(files, timezone="Europe/Berlin"), "times")
     assert times["a"] == times["b"]

@@ -1,19 +1,24 @@
-"""NumPy's files. Nothing in them is ever unpickled."""
+"""Arrays: NumPy's, MATLAB's, NetCDF's, HDF5's and xarray's. Nothing is ever unpickled."""
 
+from contextlib import suppress
 from dataclasses import replace
+from importlib.util import find_spec
+from math import prod
+from typing import Any
 from zipfile import ZipFile
 
 import numpy as np
 import pandas as pd
 
+from corrset import limits
 from corrset.collection import Array, Collection
-from corrset.errors import CorrsetError
+from corrset.errors import CorrsetError, option
+from corrset.notes import Note
+from corrset.readers.build.rows import from_array
+from corrset.readers.detect.untimed import has_sensor_columns, runs_down
 from corrset.readers.files.sources import Source, check_zip
 from corrset.readers.options import ReadOptions
-from corrset.readers.series.untimed import from_array, has_sensor_columns
-from corrset.readers.tables.cells import labels
-from corrset.readers.tables.conventions import CLASSES, IDS, named
-from corrset.readers.tables.table import Table, listed
+from corrset.readers.tables import Table, choose, key, listed, names
 
 MOST_BYTES_LOADED = 256 * 2**20
 
@@ -21,54 +26,128 @@ MOST_BYTES_LOADED = 256 * 2**20
 def read_npy(source: Source, options: ReadOptions) -> Collection | Table:
     """The array, which is mapped into memory if it is large."""
     array = np.load(source.path, mmap_mode="r", allow_pickle=False)
-    if array.nbytes <= MOST_BYTES_LOADED:
-        array = np.array(array)
+    array = np.array(array) if array.nbytes <= MOST_BYTES_LOADED else array
     if array.dtype.names:
         return Table.of(pd.DataFrame(array), source.stem)
-    return replace(from_array(_two_dimensional(array), options.layout), name=source.stem)
+    # One series alone is one row, and the lone channel of (series, 1, time) is dropped.
+    array = np.atleast_2d(array.squeeze()) if array.ndim in (1, 3) else array
+    return _from_arrays({"X": array}, source.stem, replace(options, table=None))
 
 
-def read_npz(source: Source, options: ReadOptions) -> Collection:
-    """The 2-D array, with the arrays that have one entry a series as its ids and metadata."""
-    with source.path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as saved:
-        assert saved.zip is not None
-        check_zip(saved.zip)
-        shapes = {name: shape for name in saved.files if (shape := _shape(saved.zip, name))}
-        matrices = [name for name, shape in shapes.items() if len(shape) > 1]
-        if not matrices:
-            raise CorrsetError(f"it has no 2-D array of numbers, only {listed(saved.files, 20)}.")
-        chosen = options.table or (named(matrices, ["x"]) or matrices)[0]
-        if chosen not in matrices or not (options.table or chosen in "Xx" or len(matrices) == 1):
-            raise CorrsetError(f"choose one of its arrays with --table: {listed(matrices, 20)}.")
-        array = _two_dimensional(saved[chosen])
-        vectors = {name: saved[name] for name, shape in shapes.items() if len(shape) == 1}
-        pickled = [name for name in saved.files if name not in shapes]
-
-    is_labelled = any(len(vector) == len(array) for vector in vectors.values())
-    is_wide = not is_labelled and chosen not in "Xx" and has_sensor_columns(array)
-    layout = options.layout or ("wide" if is_wide else "rows")
-    count = array.shape[layout == "wide"]
-    facts = pd.DataFrame({n: v for n, v in vectors.items() if len(v) == count}, index=range(count))
-    ids = named(facts, [options.id] if options.id else (*IDS, "ids", "names"))[:1]
-    classes = named(facts, ("y", *CLASSES, "labels", "classes"))[:1]
-    metadata = facts.drop(columns=ids + classes)
-    for name in classes:
-        metadata.insert(0, "class", labels(facts[name]), allow_duplicates=True)
-    found = from_array(array, layout, labels(facts[ids[0]]) if ids else None, metadata)
-    roles = {"values": [chosen], "id": ids, "class": classes, "not used": pickled}
-    said = "; ".join(f"{role}: {listed(names)}" for role, names in roles.items() if names)
-    return replace(found, name=source.stem, understood=f"{found.understood}. {said}")
+def read_npz(source: Source, options: ReadOptions) -> Collection | Table:
+    arrays = {}
+    with ZipFile(source.path) as archive:
+        check_zip(archive)
+        for name in archive.namelist():
+            with archive.open(name) as file, suppress(ValueError):  # Only a pickle could hold it.
+                arrays[name.removesuffix(".npy")] = np.lib.format.read_array(file).squeeze()
+    return _from_arrays(arrays, source.stem, options)
 
 
-def _shape(archive: ZipFile, name: str) -> tuple[int, ...]:
-    """An array's shape, from its header alone; empty for one that only a pickle could hold."""
-    with archive.open(f"{name}.npy") as file:
-        is_first_version = np.lib.format.read_magic(file) == (1, 0)
-        headers = (np.lib.format.read_array_header_2_0, np.lib.format.read_array_header_1_0)
-        shape, _, dtype = headers[is_first_version](file)
-    return () if dtype.hasobject else tuple(shape)
+def read_mat(source: Source, options: ReadOptions) -> Collection | Table:
+    from scipy.io import loadmat, whosmat
+
+    listing = whosmat(source.path, appendmat=False)
+    shapes = {
+        name: shape for name, shape, kind in listing if kind not in ("cell", "struct", "sparse")
+    }
+    limits.PREPARED_VALUES.check(sum(map(prod, shapes.values())), "the file")
+    found = loadmat(source.path, appendmat=False, variable_names=list(shapes))
+    return _from_arrays({n: found[n].squeeze() for n in shapes}, source.stem, options, runs_down)
 
 
-def _two_dimensional(array: Array) -> Array:
-    """One series alone is one row, and the lone channel of (series, 1, time) is dropped."""
-    return np.atleast_2d(array.squeeze()) if array.ndim in (1, 3) else array
+def _from_arrays(
+    arrays: dict[str, Array], file: str, options: ReadOptions, is_wide: Any = None
+) -> Collection | Table:
+    """A matrix with the vectors that label it, or else a table of the longest vectors."""
+
+    def vectors(length: int) -> Table:
+        fitting = {name: array for name, array in arrays.items() if array.shape == (length,)}
+        return Table.of(pd.DataFrame(fitting, range(length)), file)
+
+    if not (matrices := [name for name, array in arrays.items() if array.ndim > 1]):
+        return vectors(max((array.size for array in arrays.values()), default=0))
+    usual = [name for name in matrices if name in ("X", "x") and not options.table]
+    matrix = arrays[chosen := choose(usual[:1] or matrices, options.table, "2-D arrays")]
+    by_row, by_column = map(vectors, matrix.shape[:2])
+    classes = ("y", *names.CLASSES, "labels", "classes")
+    for columns, labels in ((matrix, by_row), (matrix.T, by_column)):
+        if (time := labels.named(names.TIMES)[:1]) and not (
+            options.layout or by_row.named(classes)
+        ):
+            table = Table.of(
+                pd.DataFrame(columns, labels.frame[time[0]]).rename(columns=lambda n: n + 1), file
+            )
+            return replace(table, stated_time=time)
+
+    is_wide = is_wide or (None if usual else has_sensor_columns)
+    layout = options.layout or (
+        "wide" if is_wide and not by_row.names and is_wide(matrix) else "rows"
+    )
+    labels = by_column if layout == "wide" else by_row
+    ids = labels.chosen("id", options.id) or labels.named((*names.IDS, "ids", "names"))[:1]
+    facts = dict.fromkeys(labels.named(classes)[:1], "class")
+    facts |= {name: name for name in labels.names if name not in (*ids, *facts)}
+    # Columns are numbered from 1, as those of a text file are.
+    numbers = list(map(str, range(1, len(labels) + 1))) if layout == "wide" else None
+    found = from_array(matrix, layout, labels.labels(ids) if ids else numbers, labels.facts(facts))
+    said = (
+        f". values: {chosen}; labels: {listed(labels.names) or 'none'}" if len(arrays) > 1 else ""
+    )
+    return replace(found, name=file, understood=found.understood + said)
+
+
+def read_netcdf(source: Source, options: ReadOptions, *, is_hdf5: bool) -> Collection | Table:
+    if not all(map(find_spec, ("xarray", "h5netcdf", "h5py"))):
+        raise CorrsetError("NetCDF and HDF5 files need an extra: pip install 'corrset[netcdf]'.")
+    import xarray
+
+    opening: dict[str, Any] = {"engine": "scipy"}
+    if is_hdf5:
+        groups = _groups(source)
+        group = choose(groups, options.table if options.table in groups else None, "groups")
+        options = replace(options, table=None) if options.table == group else options
+        opening = {"engine": "h5netcdf", "phony_dims": "sort", "group": group}
+    with xarray.open_dataset(source.path, decode_coords="all", **opening) as data:
+        limits.PREPARED_VALUES.check(sum(each.size for each in data.variables.values()), "the file")
+        if any(not str(name).startswith("phony_dim") for name in data.dims):
+            return from_xarray(data, source.stem, options)
+        arrays = {str(name): each.to_numpy().squeeze() for name, each in data.variables.items()}
+    return _from_arrays(arrays, source.stem, options, runs_down)
+
+
+def _groups(source: Source) -> list[str]:
+    """The groups of an HDF5 file that hold arrays. The file may not point at other files."""
+    import h5py
+
+    with h5py.File(source.path) as file:
+        links: dict[str, Any] = {}
+        file.visititems_links(links.__setitem__)
+        if not any(isinstance(link, h5py.ExternalLink) for link in links.values()):
+            arrays = [each for each in map(file.get, links) if isinstance(each, h5py.Dataset)]
+            if not any(array.external or array.is_virtual for array in arrays):
+                return sorted({array.parent.name for array in arrays})
+    raise CorrsetError("this file keeps data in other files. Open those.")
+
+
+def from_xarray(data: Any, file: str, options: ReadOptions) -> Table:
+    """A long table, in which every dimension but the time names the series."""
+    data = data if hasattr(data, "data_vars") else data.to_dataset(name=data.name or "value")
+    every = list(dict.fromkeys(name for array in data.values() for name in array.dims))
+    numeric = [name for name in every if data[name].dtype.kind in "iuf"]
+    times = [name for name in every if name == options.time]
+    times += [name for name in every if data[name].dtype.kind in "mM"]
+    if not (times := times + [n for n in numeric if key(n) in names.TIMES or len(numeric) == 1]):
+        raise CorrsetError(f"name the dimension of time with {option('time')}: {listed(every)}.")
+    timed = [array for array in data.values() if times[0] in array.dims]
+    wanted = [array for array in timed if array.name in (options.value or "").split(",")] or timed
+    dimensions = max(wanted, key=lambda array: array.size).dims
+    unused = tuple(str(name) for name in data if set(data[name].dims) != set(dimensions))
+    data = (
+        data.drop_vars(unused)
+        .reset_coords(drop=True)
+        .drop_dims(set(data.dims) - {*dimensions}, errors="ignore")
+    )
+    table = Table.of(data.to_dataframe(sorted(dimensions, key=lambda name: name == times[0])), file)
+    note = Note("Variables of other dimensions left out", len(unused), unused)
+    return replace(table, stated_ids=table.index[:-1], stated_time=table.index[-1:], notes=(note,))

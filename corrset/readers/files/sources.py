@@ -4,36 +4,37 @@ import bz2
 import gzip
 import lzma
 import os
+import posixpath
 import re
 import tarfile
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from pathlib import Path, PurePosixPath
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import IO, Any
 
 from corrset import limits
 from corrset.errors import CorrsetError
+from corrset.notes import Note
 from corrset.readers.failures import reading
 
-COMPRESSIONS: dict[str, Callable[[Path], Any]] = {
-    ".gz": gzip.open,
-    ".bz2": bz2.open,
-    ".xz": lzma.open,
-}
+COMPRESSIONS: dict[str, Any] = {".gz": gzip, ".bz2": bz2, ".xz": lzma}
 ARCHIVE = re.compile(r"(?i)\.(zip|tgz|tar(\.gz|\.bz2|\.xz)?)$")
 # In order of preference, for a folder that holds the same data in several formats.
 DATA_SUFFIXES = (
-    ".npy", ".npz", ".parquet", ".pq", ".feather", ".fits", ".fit", ".ecsv", ".tsv", ".csv",
-    ".ts", ".txt", ".dat", ".arff", ".vot", ".votable", ".xml", ".xlsx", ".xlsm", ".xls",
-    ".xlsb", ".ods", ".lc", "",
+    ".npy", ".npz", ".parquet", ".pq", ".feather", ".fits", ".fit", ".ecsv", ".tsv", ".csv", ".ts",
+    ".txt", ".dat", ".arff", ".vot", ".votable", ".xml", ".tbl", ".xlsx", ".xlsm", ".xls", ".xlsb",
+    ".ods", ".lc", ".mat", ".nc", ".h5", ".hdf5", ".jsonl", ".ndjson", ".json", "",
 )  # fmt: skip
 NOT_DATA = re.compile(
     r"(?i)(^|/)(\.[^/]|__MACOSX/|~\$|_(SUCCESS|(common_)?metadata|committed|started))"
     r"|(^|/)\d*(readme|licen[cs]e|copying|changelog|citation|notice|thumbs\.db|desktop\.ini)[^/]*$"
-    r"|\.(md|rst|pdf|docx?|html?|json|ya?ml|toml|png|jpe?g|gif|svg|py|ipynb|r|m|sh|bib|crc)$"
+    r"|(^|/)(partition_info\.csv|point_map\.fits|skymap[^/]*\.fits|(hats\.)?properties)$"
+    r"|\.(md|rst|pdf|docx?|html?|ya?ml|toml|png|jpe?g|gif|svg|py|ipynb|r|m|sh|bib|crc)$"
 )
-COPY_BYTES = 1 << 20
+ZIP_UTF8_FLAG = 0x800
 
 
 @dataclass(frozen=True)
@@ -42,12 +43,12 @@ class Source:
 
     path: Path
     name: str
-    # A file that the user named must be read; one that was only found may be left out.
+    # A file that the user named must be read. One that was only found may be left out.
     required: bool = True
 
     @property
     def suffix(self) -> str:
-        suffix = PurePosixPath(self.name).suffix.lower()
+        suffix = posixpath.splitext(self.name)[1].lower()
         return suffix if suffix in DATA_SUFFIXES else ""
 
     @property
@@ -55,110 +56,120 @@ class Source:
         return self.name[: len(self.name) - len(self.suffix)]
 
 
-def files_in(folder: Path) -> list[Path]:
+def files_in(folder: Path) -> list[Source]:
     """The files under a folder, in order, but for hidden ones, documents, pictures and code."""
     found = []
     for parent, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if not name.startswith(".")]
         found += [Path(parent, name) for name in names]
         limits.ARCHIVE_FILES.check(len(found), "the folder")
-    wanted = (path for path in found if not NOT_DATA.search(path.relative_to(folder).as_posix()))
-    return sorted(path for path in wanted if path.is_file())
-
-
-class Unpacker:
-    """Unpacks into `scratch` under names of its own, so no archive can choose where a file goes."""
-
-    def __init__(self, scratch: Path) -> None:
-        self._scratch = scratch
-        self._files = 0
-        self._bytes = 0
-        self.passed_over: list[str] = []
-
-    def sources(self, path: Path, name: str) -> list[Source]:
-        """The files that a path stands for."""
-        if not path.exists():
-            raise CorrsetError(f"{name}: there is no such file or folder.")
-        with reading(name):
-            if path.is_dir():
-                inside = [(file, file.relative_to(path).as_posix()) for file in files_in(path)]
-                found = self._opened([Source(*file, required=False) for file in inside], depth=1)
-            else:
-                found = self._opened([Source(path, name)], depth=2)
-            if not found:
-                raise CorrsetError("there are no data files in it.")
-        return found
-
-    def _opened(self, sources: list[Source], depth: int) -> list[Source]:
-        """The loose files or, failing them, the archives'. One beside data is its origin."""
-        archives = [source for source in sources if ARCHIVE.search(source.name)]
-        loose = [source for source in sources if not ARCHIVE.search(source.name)]
-        if depth == 0 or any(not is_catalog_name(source.name) for source in loose):
-            self.passed_over += [archive.name for archive in archives]
-            archives = []
-        found = list(map(self._decompressed, loose))
-        for archive in archives:
-            members = self._opened(list(self._members(archive)), depth - 1)
-            prefix = ARCHIVE.sub("/", archive.name) if len(archives) > 1 else ""
-            found += [replace(member, name=prefix + member.name) for member in members]
-        return found
-
-    def _decompressed(self, source: Source) -> Source:
-        name, suffix = os.path.splitext(source.name)  # noqa: PTH122
-        if suffix.lower() not in COMPRESSIONS:
-            return source
-        with COMPRESSIONS[suffix.lower()](source.path) as stream:
-            return replace(source, path=self._copy(stream), name=name)
-
-    def _members(self, archive: Source) -> Iterator[Source]:
-        files = (
-            self._zipped(archive.path)
-            if archive.name.lower().endswith(".zip")
-            else self._tarred(archive.path)
-        )
-        unpacked = {name: self._copy(stream) for name, stream in files if not NOT_DATA.search(name)}
-        return (Source(unpacked[name], name, required=False) for name in sorted(unpacked))
-
-    def _zipped(self, path: Path) -> Iterator[tuple[str, IO[bytes]]]:
-        with zipfile.ZipFile(path) as archive:
-            check_zip(archive)
-            for member in archive.infolist():
-                if not member.is_dir():
-                    with archive.open(member) as stream:
-                        yield _inner_name(member.filename), stream
-
-    def _tarred(self, path: Path) -> Iterator[tuple[str, IO[bytes]]]:
-        declared = 0
-        with tarfile.open(path) as archive:
-            for count, member in enumerate(archive, 1):
-                declared += member.size
-                limits.ARCHIVE_FILES.check(count, "the archive")
-                limits.UNPACKED_BYTES.check(declared, "the archive")
-                if member.isfile() and (stream := archive.extractfile(member)):
-                    yield _inner_name(member.name), stream
-
-    def _copy(self, stream: IO[bytes]) -> Path:
-        self._files += 1
-        limits.ARCHIVE_FILES.check(self._files, "the archive")
-        path = self._scratch / str(self._files)
-        with path.open("xb") as file:
-            while block := stream.read(COPY_BYTES):
-                self._bytes += len(block)
-                limits.UNPACKED_BYTES.check(self._bytes, "the archive")
-                file.write(block)
-        return path
-
-
-def check_zip(archive: zipfile.ZipFile) -> None:
-    """Refuse a zip file by its own list of contents, before anything is unpacked."""
-    members = archive.infolist()
-    limits.ARCHIVE_FILES.check(len(members), "the archive")
-    limits.UNPACKED_BYTES.check(sum(member.file_size for member in members), "the archive")
+    sources = (Source(path, path.relative_to(folder).as_posix(), False) for path in sorted(found))
+    return [each for each in sources if not NOT_DATA.search(each.name) and each.path.is_file()]
 
 
 def is_catalog_name(name: str) -> bool:
     return bool(re.search(r"(?i)(^|[/_. -])(catalog(ue)?|metadata)([_. -][^/]*)?$", name))
 
 
-def _inner_name(name: str) -> str:
-    return "/".join(part for part in re.split(r"[/\\]", name) if part not in ("", ".", ".."))
+def check_zip(archive: zipfile.ZipFile) -> None:
+    """Refuse a zip file by its own list of contents, before anything is unpacked."""
+    limits.ARCHIVE_FILES.check(len(archive.infolist()), "the archive")
+    limits.UNPACKED_BYTES.check(sum(each.file_size for each in archive.infolist()), "the archive")
+
+
+class Unpacker(TemporaryDirectory[str]):
+    """Unpacks under temporary names of its own, so that no archive can choose where a file goes."""
+
+    def __init__(self) -> None:
+        super().__init__(prefix="corrset-", ignore_cleanup_errors=True)
+        self._files = self._bytes = 0
+        self.notes: list[Note] = []
+
+    def sources(self, paths: Sequence[Path], without: Path | None = None) -> list[Source]:
+        """Every file, under the shortest name that keeps the folders that tell it from others."""
+        found = []
+        for path in paths:
+            if not path.exists():
+                raise CorrsetError(f"{path.name}: there is no such file or folder.")
+            with reading(path.name):
+                named = files_in(path) if path.is_dir() else [Source(path, path.name)]
+                named = [source for source in named if source.required or source.path != without]
+                if not (inside := self._opened(named, depth=1 if path.is_dir() else 2)):
+                    raise CorrsetError("there are no data files in it.")
+            found += [(path.parent if each.required else path, each) for each in inside]
+        sources = [source for _, source in found]
+        if len({source.name for source in sources}) < len(sources):
+            sources = [replace(s, name=f"{folder.as_posix()}/{s.name}") for folder, s in found]
+        # Folders such as band=g hold data, so they stay in the name.
+        shared = posixpath.commonpath([posixpath.dirname(s.name.split("=")[0]) for s in sources])
+        sources = [replace(s, name=s.name.removeprefix(f"{shared.rstrip('/')}/")) for s in sources]
+        best = {s.stem: s for s in sorted(sources, key=lambda s: -DATA_SUFFIXES.index(s.suffix))}
+        copies = {s.name for s in sources if not s.required and best[s.stem] is not s}
+        self._leave_out("Copies in another format left out", sorted(copies))
+        return [source for source in sources if source.name not in copies]
+
+    def _leave_out(self, kind: str, names: Iterable[str]) -> None:
+        self.notes += [Note(kind, 1, (name,)) for name in names]
+
+    def _opened(self, sources: list[Source], depth: int) -> list[Source]:
+        """Beside other data, an archive is usually where it came from, and JSON describes it."""
+        extras = {s.name for s in sources if ARCHIVE.search(s.name) or s.suffix == ".json"}
+        if any(s.name not in extras and not is_catalog_name(s.name) for s in sources):
+            self._leave_out("Archives and JSON files beside the data, not opened", sorted(extras))
+            sources = [source for source in sources if source.name not in extras]
+        archives = [source for source in sources if ARCHIVE.search(source.name) and depth]
+        found = [self._decompressed(source) for source in sources if source not in archives]
+        for archive in archives:
+            unpacked = {name: self._copy(stream) for name, stream in self._members(archive)}
+            members = [Source(unpacked[name], name, required=False) for name in sorted(unpacked)]
+            prefix = ARCHIVE.sub("/", archive.name) if len(archives) > 1 else ""
+            found += [replace(s, name=prefix + s.name) for s in self._opened(members, depth - 1)]
+        return found
+
+    def _decompressed(self, source: Source) -> Source:
+        name, suffix = posixpath.splitext(source.name)
+        if suffix.lower() not in COMPRESSIONS:
+            return source
+        with COMPRESSIONS[suffix.lower()].open(source.path) as stream:
+            return replace(source, path=self._copy(stream), name=name)
+
+    def _members(self, source: Source) -> Iterator[tuple[str, IO[bytes]]]:
+        members = _zipped if source.name.lower().endswith(".zip") else _tarred
+        for written, stream in members(source.path):
+            name = "/".join(part for part in re.split(r"[/\\]", written) if part.strip("."))
+            if stream is None:
+                self._leave_out("Links in an archive, not followed", [name])
+            elif not NOT_DATA.search(name):
+                yield name, stream
+
+    def _copy(self, stream: IO[bytes]) -> Path:
+        self._files += 1
+        limits.ARCHIVE_FILES.check(self._files, "the archive")
+        path = Path(self.name, str(self._files))
+        with path.open("xb") as file:
+            while block := stream.read(1 << 20):
+                self._bytes += len(block)
+                limits.UNPACKED_BYTES.check(self._bytes, "the archive")
+                file.write(block)
+        return path
+
+
+def _zipped(path: Path) -> Iterator[tuple[str, IO[bytes] | None]]:
+    with zipfile.ZipFile(path) as archive:
+        check_zip(archive)
+        for member in (each for each in archive.infolist() if not each.is_dir()):
+            name = member.filename
+            if not member.flag_bits & ZIP_UTF8_FLAG:  # macOS writes UTF-8 without saying so.
+                with suppress(UnicodeError):
+                    name = name.encode("cp437").decode()
+            with archive.open(member) as stream:
+                yield name, stream
+
+
+def _tarred(path: Path) -> Iterator[tuple[str, IO[bytes] | None]]:
+    with tarfile.open(path) as archive:
+        for count, member in enumerate(archive, 1):
+            limits.ARCHIVE_FILES.check(count, "the archive")
+            limits.UNPACKED_BYTES.check(member.offset_data + member.size, "the archive")
+            if not member.isdir():
+                yield member.name, archive.extractfile(member) if member.isfile() else None

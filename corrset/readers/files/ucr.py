@@ -1,65 +1,70 @@
-"""The .ts and .arff files of the UCR and UEA archives: a header, then one case a line."""
+"""The .ts and .arff files of the UCR and UEA archives and of Weka: a header, then a case a line."""
 
+import io
 import re
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from corrset import limits
-from corrset.collection import Array, Collection
+from corrset.collection import Collection
 from corrset.errors import CorrsetError
-from corrset.readers.series.untimed import class_labels, from_array
-from corrset.readers.tables.table import Table
+from corrset.readers.build.rows import from_array, padded
+from corrset.readers.tables import Table
+
+ATTRIBUTE = r"""(?im)^[ \t]*@attribute\s+('[^']*'|"[^"]*"|\S+)\s+(.*)"""
+BEFORE_COMMENT = re.compile(r"""(?:[^%'"]|'[^']*'|"[^"]*"|['"])*+""")
 
 
 def read_cases(text: str, file: str) -> Collection | Table:
-    """Each channel of each case as a series."""
     header, *data = re.split(r"(?im)^[ \t]*@data[ \t\r]*$", text, maxsplit=1)
-    lines = [line.strip() for part in data for line in part.splitlines()]
-    lines = [line for line in lines if line and line[0] not in "%#"]
-    if not lines:
+    lines = [BEFORE_COMMENT.findall(line)[0].strip() for part in data for line in part.splitlines()]
+    if not (lines := [line for line in lines if line and line[0] != "#"]):
         raise CorrsetError("there are no cases after @data.")
-    attributes = re.findall(r"(?im)^[ \t]*@attribute\s+('[^']*'|\S+)\s+(.*)", header)
+    attributes = {name.strip("'\""): kind for name, kind in re.findall(ATTRIBUTE, header)}
+    if attributes and not re.search(r"(?im)\srelational\s*$", header):
+        return _flat_arff(pd.Series(attributes), lines, file)
     if attributes:
-        is_numeric = re.match("(?i)numeric|real|integer", attributes[-1][1])
-        labelled = not is_numeric or re.search("(?i)target|class|label", attributes[-1][0])
-        separator, between_channels = ",", r"\\n"
+        is_labelled = bool(re.search("(?is)@end.*@attribute", header))
+        before_class, between = ",", r"\\n"
     else:
-        labelled = re.search(r"(?im)^[ \t]*@(class|target)label\s+true", header)
-        separator, between_channels = ":", r"(?<=\)):" if "(" in lines[0] else ":"
-    cases = [line.rpartition(separator)[::2] if labelled else (line, "") for line in lines]
+        is_labelled = bool(re.search(r"(?im)^[ \t]*@(class|target)label\s+true", header))
+        before_class, between = ":", r"(?<=\)):" if "(" in lines[0] else ":"
+    cases = [line.rpartition(before_class)[::2] if is_labelled else (line, "") for line in lines]
     series = pd.DataFrame(
-        (case, channel, values, label.strip("'\" "))
+        {"id": str(case), "class": label.strip("'\" "), "channel": channel, "values": values}
         for case, (body, label) in enumerate(cases)
-        for channel, values in enumerate(re.split(between_channels, body.strip("'\" ")))
-    ).set_axis(["case", "channel", "values", "class"], axis=1)
-
-    ids = series["case"].astype(str)
-    facts = {"class": class_labels(series["class"])} if labelled else {}
-    if series["channel"].any():
-        ids, facts = (
-            ids + "/" + series["channel"].astype(str),
-            facts | {"channel": series["channel"]},
-        )
+        for channel, values in enumerate(re.split(between, body.strip("'\" ")))
+    )
+    facts = ["class"] * is_labelled + ["channel"] * bool(series["channel"].any())
+    if "channel" in facts:
+        series["id"] += "/" + series["channel"].astype(str)
     if re.search(r"(?im)^[ \t]*@timestamps\s+true", header):
         pairs = series["values"].str.extractall(r"\((?P<time>[^(),]*),(?P<value>[^(),]*)\)")
-        named = pd.DataFrame({"id": ids} | facts).drop(columns="channel", errors="ignore")
-        return Table.of(named.join(pairs.droplevel(1), how="inner").reset_index(drop=True), file)
-    found = from_array(_padded(series["values"]), "rows", ids, pd.DataFrame(facts, series.index))
-    what = "channel of a case" if "channel" in facts else "row"
-    understood = f"One series a {what}" + (". class: the last field" if labelled else "")
-    return replace(found, name=file, understood=understood)
+        return Table.of(series[["id", *facts[:is_labelled]]].join(pairs.droplevel(1)), file)
+    rows = [np.array([row.replace("?", "nan").split(",")], float) for row in series["values"]]
+    metadata = Table.of(series, file).facts({name: name for name in facts})
+    return replace(from_array(padded(rows), "rows", series["id"], metadata), name=file)
 
 
-def _padded(lines: pd.Series) -> Array:
-
-    rows = pc.split_pattern(pa.array(lines.tolist(), pa.large_string()), ",")
-    lengths = np.diff(rows.offsets)
-    limits.PADDING.check(lengths.max() * len(lengths) - lengths.sum(), "the cases")
-    cells = pc.replace_substring(pc.ascii_trim_whitespace(rows.flatten()), "?", "nan")
-    padded = np.full((len(lengths), lengths.max()), np.nan)
-    padded[np.arange(lengths.max()) < lengths[:, None]] = cells.cast(pa.float64())
-    return padded
+def _flat_arff(kinds: pd.Series, lines: list[str], file: str) -> Collection | Table:
+    """One series a row, unless an attribute of dates makes it an ordinary table."""
+    # A sparse row, such as {1 5, 3 a}, leaves out zeros and the first value of a nominal attribute.
+    defaults = kinds.str.extract(r"^\{\s*([^,}]*)")[0].fillna("0").tolist()
+    limits.PADDING.check(len(kinds) * sum(line[0] == "{" for line in lines), "the sparse rows")
+    for place, line in enumerate(lines):
+        if line[0] == "{":
+            given = dict(re.findall(r"(\d+)\s+('[^']*'|[^,}]+)", line))
+            lines[place] = ",".join(given.get(str(n), cell) for n, cell in enumerate(defaults))
+    text = io.StringIO("\n".join(lines).replace('"', "'"))
+    frame = pd.read_csv(text, header=None, quotechar="'", na_values="?", skipinitialspace=True)
+    table = Table.of(frame.set_axis(kinds.index, axis=1), file)
+    if kinds.str.match("(?i)date").any():
+        return table
+    words = list(kinds.index[~kinds.str.match("(?i)numeric|real|integer")])
+    nominal = [name for name in words if kinds[name][0] == "{"]
+    classes = table.named(["class", "target", "label"])[:1] or nominal[-1:]
+    facts = {name: name for name in words} | dict.fromkeys(classes, "class")
+    rows = np.ascontiguousarray(table.matrix([name for name in table.names if name not in facts]))
+    return replace(from_array(rows, metadata=table.facts(facts)), name=file)

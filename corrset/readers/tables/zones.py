@@ -1,14 +1,12 @@
 """Local times as universal ones, even in the hour that clocks repeat in autumn."""
 
 from dataclasses import dataclass
-from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
 
 from corrset.collection import Array, TimeKind
-from corrset.errors import CorrsetError
-from corrset.readers.options import ReadOptions
+from corrset.errors import CorrsetError, option
 
 DAY, HOUR = 86_400.0, 3_600.0
 # Between them, these zones repeat the hours that most clocks repeat.
@@ -20,10 +18,11 @@ SUMMER_TIME_ZONES = (
 
 @dataclass(frozen=True)
 class Times:
-    """One time a row, NaN where there is none."""
+    """One time a row, NaN where there is none. `stated` marks the dates that state their zone."""
 
     values: Array
-    time_kind: TimeKind
+    kind: TimeKind = "datetime"
+    stated: Array | bool = False
     timezone: str | None = None
 
 
@@ -32,31 +31,27 @@ def to_seconds(stamps: pd.Series) -> Array:
     return np.where(np.isnat(ticks), np.nan, ticks.view(np.int64) / 1e6)
 
 
-def zone_name(zone: object) -> str:
-    return zone.key if isinstance(zone, ZoneInfo) else "UTC"
-
-
-def in_zone(
-    seconds: Array, stated: Array, series: Array, options: ReadOptions, zone: str | None = None
-) -> Times:
-    """Turn the times that have not `stated` their zone from local into universal time."""
-    if stated.all():
-        return Times(seconds, "datetime", options.timezone or zone or "UTC")
-    if options.timezone is None:
-        if (stated & np.isfinite(seconds)).any() and (~stated & np.isfinite(seconds)).any():
+def in_zone(times: Times, series: Array, zone: str | None) -> Times:
+    """Turn the dates that do not state their zone from local time in `zone` into universal time."""
+    seconds = times.values
+    is_local = np.isfinite(seconds) & np.logical_not(times.stated)
+    if not is_local.any():
+        return Times(seconds, timezone=zone or times.timezone or "UTC")
+    if zone is None:
+        if (np.isfinite(seconds) & times.stated).any():
             raise CorrsetError(
-                "only some times state their zone. Give the others' with --timezone."
+                f"only some times state their zone. Give the others' with {option('timezone')}."
             )
         _refuse_repeated_hour(seconds, series)
-        return Times(seconds, "datetime", "UTC" if (stated & np.isfinite(seconds)).any() else None)
-    summer, winter = _both_instants(seconds, options.timezone)
+        return Times(seconds)
+    summer, winter = _both_instants(seconds, zone)
     rows = _as_logged(seconds, series)
     rows = rows[summer[rows] < winter[rows]]
     night = [series[rows], seconds[rows] // DAY]
     steps = pd.Series(seconds[rows]).groupby(night).diff()
     again = rows[(steps == 0) | (steps < 0).groupby(night).cummax()]
     summer[again] = winter[again]
-    return Times(np.where(stated, seconds, summer), "datetime", options.timezone)
+    return Times(np.where(is_local, summer, seconds), timezone=zone)
 
 
 def _both_instants(local: Array, zone: str) -> tuple[Array, Array]:
@@ -91,6 +86,6 @@ def _refuse_repeated_hour(seconds: Array, series: Array) -> None:
             hour = pd.Timestamp(repeated[0], unit="s")
             raise CorrsetError(
                 f"the hour {hour:%H}:00–{hour.hour + 1:02d}:00 on {hour:%Y-%m-%d} comes twice, as "
-                f"when summer time ends. Name the zone, such as --timezone {zone}, or give "
-                "--timezone UTC to merge the repeated readings."
+                f"when summer time ends. Name the zone, such as {option('timezone', zone)}, or "
+                f"give {option('timezone', 'UTC')} to merge the repeated readings."
             )

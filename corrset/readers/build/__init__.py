@@ -1,0 +1,1 @@
+"""Tables, once the roles of their columns are known, as a Collection."""

@@ -1,0 +1,129 @@
+"""A table with times as loose readings, which are not yet sorted or merged."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from corrset.collection import Array, Quantity, TimeKind
+from corrset.errors import option
+from corrset.notes import Note
+from corrset.readers.build.rows import NO_NAME
+from corrset.readers.detect.roles import Roles
+from corrset.readers.options import ReadOptions
+from corrset.readers.tables import Table
+from corrset.readers.tables.cells import labels
+from corrset.readers.tables.times import read_times
+from corrset.readers.tables.zones import Times
+
+SENTINELS = (-999, -999.9, -999.99, -9999, -9999.9, -9999.99, -99999)
+
+
+@dataclass(frozen=True, eq=False)
+class Points:
+    """Readings in any order. A NaN value marks a reading to leave out.
+
+    `readings` has the columns series, time and value, and perhaps error and band. Its series are
+    rows of `names`, which has an id and any metadata. Where the id is only a column's name, "file"
+    says in which file, since other files may use the same name for another series.
+    """
+
+    names: pd.DataFrame
+    readings: pd.DataFrame
+    time_kind: TimeKind = "number"
+    timezone: str | None = None
+    quantity: Quantity = "value"
+    julian_day_zero: float | None = None
+    understood: str = ""
+    notes: tuple[Note, ...] = ()
+
+    def changed(self, *notes: Note, **columns: object) -> "Points":
+        """The same points with other columns of readings, and with notes that say so."""
+        return replace(self, readings=self.readings.assign(**columns), notes=self.notes + notes)
+
+    def dropping(self, rejected: Array | pd.Series, reason: str) -> "Points":
+        values = self.readings["value"]
+        count = int((values.notna() & rejected).sum())
+        note = Note(f"Readings dropped {reason}", count)
+        return self.changed(note, value=values.mask(rejected)) if count else self
+
+
+def points_of(table: Table, roles: Roles, options: ReadOptions) -> Points:
+    """The readings of a table, one value column after another."""
+    groups, names, respelled = _groups(table, roles)
+    if roles.time:
+        times = read_times(table, roles.time, groups, replace(options, quantity=roles.quantity))
+    else:
+        times = Times(np.asarray(pd.Series(groups).groupby(groups).cumcount(), float), "number")
+    columns = list(roles.values)
+    values = np.array(table.matrix(columns).T, np.float64, order="C")
+
+    untimed, is_gap = ~np.isfinite(times.values), np.isnan(values)
+    has_values = ~is_gap.all(axis=0)
+    if untimed.all() or (untimed & has_values).sum() > len(table) / 2:
+        cell = str(table.frame[roles.time[0]][untimed].iloc[0])[:60]
+        raise table.refusal(
+            f"column {roles.time[0]!r} does not hold times: it has {cell!r}. Choose another with "
+            f"{option('time')}, or use the order of the rows with {option('time', 'none')}."
+        )
+    values[:, untimed] = np.nan
+    unreadable = table.unreadable(columns)
+    empty = int(is_gap.sum() - is_gap[:, untimed].sum()) - (unreadable.count or 0)
+    notes = (*table.notes, *respelled, unreadable, Note("Empty cells, read as gaps", max(empty, 0)))
+    notes += (Note("Rows without a readable time dropped", int(untimed.sum())),)
+
+    each = partial(np.tile, reps=len(columns))
+    series = groups + len(names) * np.arange(len(columns), dtype=np.int32)[:, None]
+    readings = {"series": series.ravel(), "time": each(times.values), "value": values.ravel()}
+    if roles.error:
+        readings["error"] = each(table.numbers(roles.error))
+    if roles.band:
+        codes, bands = pd.factorize(table.frame[roles.band])
+        bands = pd.Categorical(labels(pd.Series(bands)))
+        readings["band"] = bands.take(each(codes), allow_fill=True)
+    names = pd.DataFrame({"label": list(roles.values.values())}).merge(names, how="cross")
+    label = names.pop("label")
+    names["id"] += np.where((names["id"] != "") & (label != ""), "/", "") + label
+    frame = pd.DataFrame(readings, copy=False)
+    return Points(names, frame, times.kind, times.timezone, roles.quantity, notes=notes)
+
+
+def _groups(table: Table, roles: Roles) -> tuple[Array, pd.DataFrame, list[Note]]:
+    """Each row's group and the groups' names, from the id columns or else one group a file."""
+    if not roles.ids:
+        is_by_column = any(roles.values.values())
+        names = {"id": "", "file": table.files} if is_by_column else {"id": table.files, "file": ""}
+        return table.file_of_row, pd.DataFrame(names), []
+    column = table.frame[roles.ids[0]] if len(roles.ids) == 1 else table.labels(roles.ids)
+    codes, distinct = pd.factorize(column, use_na_sentinel=False)
+    ids = labels(pd.Series(distinct)).fillna(NO_NAME)
+    usual = ids if roles.is_light else _in_usual_case(ids, codes, table.frame[roles.time])
+    slips = tuple(ids[ids != usual])
+    names = pd.DataFrame({"id": usual, "file": ""})
+    if roles.facts:
+        names = names.join(table.facts(roles.facts).groupby(codes).first())
+    note = Note("Names read as their usual letter case", len(slips), slips)
+    return codes.astype(np.min_scalar_type(len(ids))), names, [note]
+
+
+def _in_usual_case(ids: pd.Series, codes: Array, times: pd.DataFrame) -> pd.Series:
+    """A rare BOILER among Boilers is a slip, unless it is read at the same times as they are."""
+    folded = ids.str.casefold()
+    if folded.is_unique:
+        return ids
+    counts = pd.Series(np.bincount(codes))
+    commonest = counts.groupby(folded).transform("idxmax").to_numpy()
+    clashes = np.bincount(codes, times.assign(**{"": commonest[codes]}).duplicated(keep=False))
+    is_slip = (counts < counts[commonest].to_numpy() / 4) & (clashes <= counts / 2)
+    return ids.mask(is_slip, ids[commonest].to_numpy())
+
+
+def without_sentinels(points: Points) -> Points:
+    """Drop values such as -9999 from the series that otherwise come nowhere near them."""
+    values, series = points.readings["value"], points.readings["series"]
+    if not (is_low := values < max(SENTINELS) / 2).any():
+        return points
+    is_sentinel = values.isin(SENTINELS)
+    rejected = is_sentinel & ~series.isin(series[is_low & ~is_sentinel])
+    return points.dropping(rejected, "as placeholders such as -9999")

@@ -1,0 +1,1 @@
+"""Which column of a Table plays which role. Nothing here changes the data."""

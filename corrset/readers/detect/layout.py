@@ -1,0 +1,103 @@
+"""`detect`: the layout of a table and the roles of its columns."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from corrset.errors import CorrsetError, option
+from corrset.readers.detect.roles import Roles, sequence_columns
+from corrset.readers.detect.time import time_columns
+from corrset.readers.detect.untimed import FEWEST_SAMPLES, untimed_roles
+from corrset.readers.detect.values import timed_roles
+from corrset.readers.options import ReadOptions
+from corrset.readers.tables import Table, key, kind_of_cell
+from corrset.readers.tables.names import CLASSES, IDS, PERIODS, TIME_WORDS, VALUES
+
+
+def detect(table: Table, options: ReadOptions) -> Roles:
+    """The roles of a table's columns. Where the evidence is weak, the error asks the user."""
+    if not len(table) or not table.names:
+        raise CorrsetError("there are no rows of numbers.")
+    ids = table.chosen("id", options.id) or list(table.stated_ids)
+    if across := _times_across(table, ids, options):
+        return across
+    if time := time_columns(table, options):
+        roles = timed_roles(table, time, ids, options)
+    elif ids := _stacked_ids(table, ids, options):
+        roles = timed_roles(table, [] if options.time else _shared_axis(table, ids), ids, options)
+    else:
+        roles = untimed_roles(table, options)
+    if not (table.headed or options.layout or options.time or options.value):
+        _ask_about_mixed_columns(table, roles)
+    return replace(roles, facts=_facts(table, roles)) if roles.layout == "long" else roles
+
+
+def _times_across(table: Table, ids: list[str], options: ReadOptions) -> Roles | None:
+    """One series a row, under a header of dates, or of numbers that its corner calls times."""
+    corner, *others = table.names
+    calls_times = key(corner) in TIME_WORDS and table.kinds[corner] == "text"
+    kind = "number" if calls_times and others and kind_of_cell(others[0]) == "number" else "date"
+    times = [name for name in table.names if table.headed and kind_of_cell(name) == kind]
+    if len(times) <= max(2, len(table.names) / 3) or options.layout == "wide" or options.time:
+        return None
+    words = table.holding("text")
+    distinct = [name for name in words if table.frame[name].nunique() == len(table)]
+    return Roles(dict.fromkeys(times, ""), ids=ids or distinct[:1] or words, layout="across")
+
+
+def _stacked_ids(table: Table, ids: list[str], options: ReadOptions) -> list[str]:
+    """The id column of a long table that has no times."""
+    found = ids or table.named(IDS)[:1]
+    is_stacked = found and table.frame.duplicated(found).mean() >= 0.5
+    if not is_stacked or options.layout not in (None, "long"):
+        return []
+    if len(table.names) <= 3 or table.named(VALUES) or options.layout:
+        return found
+    # Among several measurements, numbers in no order are one more, even if called "signal".
+    codes = pd.factorize(table.frame[found[0]], use_na_sentinel=False)[0]
+    is_orderly = codes.any() and ((np.diff(codes) >= 0).all() or not np.ptp(np.bincount(codes)))
+    is_narrow = len(table.names) < FEWEST_SAMPLES and not sequence_columns(table)
+    return found if is_narrow and (ids or table.kinds[found[0]] == "text" or is_orderly) else []
+
+
+def _shared_axis(table: Table, ids: list[str]) -> list[str]:
+    """A rising column that every series of a long table repeats, such as the x of x, series, y."""
+    steps = table.frame.groupby(ids, dropna=False).cumcount()
+    for name in table.holding("number")[:-1][:3] if steps.duplicated().any() else []:
+        by_step = pd.Series(table.numbers(name)).groupby(steps)
+        if (by_step.min() == by_step.max()).all() and (np.diff(by_step.min()) > 0).all():
+            return [name]
+    return []
+
+
+def _facts(table: Table, roles: Roles) -> dict[str, str]:
+    """The columns of a long table that give each series one class or one period."""
+    return {
+        name: fact
+        for fact, wanted in (("class", CLASSES[:3]), ("period", PERIODS[:1]))
+        for name in table.named(wanted)[:1]
+        if name not in (*roles.values, *roles.ids)
+        and table.frame.groupby(roles.ids)[name].nunique().max() == 1
+    }
+
+
+def _ask_about_mixed_columns(table: Table, roles: Roles) -> None:
+    """Without a header, only a plain block of numbers or a column of dates explains itself."""
+    numeric = table.holding("number")
+    if len(numeric) > 2 and len(table) > 2 and all(map(table.is_whole, numeric[:2])):
+        years, months = map(table.sample, numeric[:2])
+        if years.between(1700, 2100).all() and months.between(1, 12).all():
+            raise CorrsetError(
+                "it has no header, and its first numbers look like parts of a date. Name those "
+                f"columns from the year down, as in {option('time', ','.join(numeric[:3]))}."
+            )
+    classes = [name for name, fact in roles.facts.items() if fact == "class"]
+    known = (*roles.ids, *roles.time, roles.band, *classes)
+    words = [int(name) for name in table.holding("text") if name not in known]
+    is_amid = numeric and any(int(numeric[0]) < place < int(numeric[-1]) for place in words)
+    if is_amid and not set(roles.time) & set(table.holding("date")):
+        raise CorrsetError(
+            f"it has no header, and mixes words with numbers (column {words[0]}). Choose the "
+            f"columns by their numbers with {option('time')}, {option('value')} and {option('id')}."
+        )

@@ -1,0 +1,115 @@
+"""Whether a table without times holds one series a row or one a column."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from corrset.collection import Array
+from corrset.readers.detect.roles import Roles, bookkeeping, sequence_columns
+from corrset.readers.options import ReadOptions
+from corrset.readers.tables import Table, key
+from corrset.readers.tables.names import CLASSES, IDS, PERIODS, TIMES, UNNAMED, is_id
+
+SAMPLE = np.s_[:1_000, :100]
+FEWEST_SAMPLES = 10
+INSTANT = re.compile(r"(?i)(t|time|step|sample|att|day|week|phase)?[ _.]?\d")
+UCR_FILE = re.compile(r"_(TRAIN|TEST)\b")
+
+
+def untimed_roles(table: Table, options: ReadOptions) -> Roles:
+    """The roles in a table without times. Of several files, the first shows the layout."""
+    first, sequence = next(table.by_file()), sequence_columns(table)
+    classes = table.named(CLASSES)[:1] if table.headed else _class_column(first)
+    ids = table.chosen("id", options.id) or _id_column(first, classes, sequence)
+    chosen, unused = table.chosen("value", options.value), {*ids, *bookkeeping(table)}
+    numeric = [name for name in table.holding("number", "gap") if name not in unused]
+    facts = {*classes, *table.named(PERIODS[:1])}
+    values = chosen or [name for name in numeric if name not in facts]
+    if not any(table.kinds[name] == "number" for name in values):
+        raise table.refusal("no column holds numbers to compare.")
+
+    has_rows = len(values) > 1 and (options.id or _has_rows(first, values, ids, classes, sequence))
+    if options.layout == "wide" or not (has_rows or options.layout == "rows"):
+        measured = [name for name in numeric if name not in facts or not table.is_whole(name)]
+        return Roles({name: name for name in chosen or measured}, layout="wide")
+    if sequence and not chosen:
+        values = [name for name in sequence if name not in facts and name not in unused]
+    taken = {*values, *ids, *classes}
+    others = [name for name in table.names if name not in taken and table.frame[name].count()]
+    metadata = dict.fromkeys(classes, "class") | {name: name for name in others}
+    return Roles(dict.fromkeys(values, ""), ids=ids, layout="rows", facts=metadata)
+
+
+def _has_rows(
+    table: Table, values: list[str], ids: list[str], classes: list[str], sequence: list[str]
+) -> bool:
+    """Whether each row is a series. The strongest evidence comes first."""
+    names_instants = bool(sequence and INSTANT.match(sequence[0]))
+    if (ids and key(ids[0]) in IDS) or (not table.headed and (ids or classes)):
+        return True
+    if ids:
+        is_index, is_unnamed = ids[0] in table.index, ids[0].startswith(UNNAMED)
+        if (is_index or is_unnamed) and len(values) < FEWEST_SAMPLES < len(table) / 3:
+            return False
+        if names_instants or len(sequence) > len(table):
+            return True
+        is_wide = runs_down if is_unnamed else has_sensor_columns
+        if not is_index and not is_wide(table.matrix(values)):
+            return True
+    # In a DataFrame, columns 0, 1, 2 are only pandas' default names.
+    is_timeline = names_instants and not table.in_memory
+    is_long = is_timeline or len(sequence) > len(table)
+    if sequence and classes and (is_long or classes == table.names[:1]):
+        return True
+    return (is_timeline or not table.headed) and not runs_down(table.matrix(values))
+
+
+def has_sensor_columns(values: Array) -> bool:
+    """Whether neighbouring columns differ in spread, as instruments do and instants do not."""
+    spreads = pd.DataFrame(values[SAMPLE]).std()
+    contrast = np.log(spreads[spreads > 0]).diff().abs().median()
+    return bool(len(values) > max(values.shape[1], 3 * FEWEST_SAMPLES) and contrast > np.log(1.5))
+
+
+def runs_down(values: Array) -> bool:
+    """Whether time runs down the columns of a bare matrix rather than along its rows."""
+    (height, width), sample = values.shape, pd.DataFrame(values[SAMPLE])
+    down, along = (sample.diff(axis=axis).abs().mean().median() for axis in (0, 1))
+    is_smoother = along > 3 * down and along > sample.std(axis=1).median() / 2
+    return height > width and (width < FEWEST_SAMPLES or is_smoother or has_sensor_columns(values))
+
+
+def _class_column(table: Table) -> list[str]:
+    """The first or last column of a table without a header, if it holds a few repeated labels."""
+    words, numeric = table.holding("text"), table.holding("number")
+    repeated = [name for name in words if not table.frame[name].dropna().is_unique]
+    if repeated or len(numeric) < 4:
+        return repeated[:1]
+    if UCR_FILE.search(table.files[0]) and table.is_whole(numeric[0]):
+        return numeric[:1]
+    if len(numeric) <= FEWEST_SAMPLES < len(table) / 3:
+        return []
+    for edge, inner in ((numeric[0], numeric[1:4]), (numeric[-1], numeric[-4:-1])):
+        column, beside = pd.Series(table.numbers(edge)), pd.DataFrame(table.matrix(inner))
+        is_first = edge == numeric[0] and not words
+        is_few = 1 - is_first < column.nunique() <= min(len(column), beside.nunique().min()) / 2
+        among_fractions = (beside % 1 > 0).any(axis=None) and column.abs().max() < 1000
+        counts_rows = len(column) > 20 and (table.steps(edge) == 1).all()
+        is_class = is_few or (is_first and among_fractions and not counts_rows)
+        if is_class and (column % 1 == 0).all():
+            others = table.matrix([name for name in numeric[:100] if name != edge])
+            return [] if has_sensor_columns(others) else [edge]
+    return []
+
+
+def _id_column(table: Table, classes: list[str], sequence: list[str]) -> list[str]:
+    """A column that is called an id, or else a column of words that hardly repeat."""
+    words = [name for name in table.holding("text") if name not in classes]
+    called = table.named(IDS, None if sequence else words)
+    if sequence and INSTANT.match(sequence[0]):
+        called += filter(is_id, table.names[:3])
+    leading = words if sequence else [name for name in table.names[:1] if name in words]
+    distinct = [name for name in leading if table.frame[name].nunique() > 0.9 * len(table)][:1]
+    occasions = [name for name in TIMES if not (sequence and name == "sample")]
+    return called[:1] or ([] if table.named(occasions, distinct) else distinct)

@@ -1,0 +1,69 @@
+"""Parquet, Feather and JSON, whose cells may hold records or whole lists of readings."""
+
+import json
+import re
+from urllib.parse import unquote
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from corrset import limits
+from corrset.readers.files.sources import Source
+from corrset.readers.options import ReadOptions
+from corrset.readers.tables import Table, choose, names
+
+LISTS = (pa.ListType, pa.LargeListType, pa.FixedSizeListType)
+
+
+def read_parquet(source: Source, options: ReadOptions) -> Table:
+    with pq.ParquetFile(source.path, page_checksum_verification=True) as file:
+        cells = file.metadata.num_rows * file.metadata.num_columns
+        limits.PREPARED_VALUES.check(cells, "the table")
+        table = file.read()
+    # A partitioned data set keeps some columns in its folders' names, as in band=g/part-0.parquet.
+    for name, value in re.findall(r"([^/=]+)=([^/]*)/", source.name):
+        if unquote(name) not in table.column_names:
+            table = table.append_column(unquote(name), pa.repeat(unquote(value), len(table)))
+    return from_arrow(table, re.sub(r"[^/=]+=[^/]*/", "", source.stem), options)
+
+
+def read_json(text: bytes, file: str, options: ReadOptions) -> Table:
+    """Records in a list or on a line each, or an object with a column or the records in it."""
+    lines = text.splitlines() if re.match(rb"\s*\{.*\}\s*\n\s*\{", text) else []
+    found = [json.loads(line) for line in lines if line.strip()] or json.loads(text)
+    if isinstance(found, dict):
+        lists = [n for n, v in found.items() if isinstance(v, list) and dict in map(type, v[:1])]
+        found = found[choose(lists, options.table, "lists")] if lists else found
+    frame = pd.DataFrame(found) if isinstance(found, dict) else pd.json_normalize(found)
+    if any(isinstance(cell, list) for cell in frame.head(1).to_numpy().ravel()):
+        return from_arrow(pa.Table.from_pandas(frame), file, options)
+    return Table.of(frame, file)
+
+
+def from_arrow(table: pa.Table, file: str, options: ReadOptions) -> Table:
+    """The table with a column for each field of a record, and a row for each entry of its lists."""
+    table = _flattened(table)
+    lists = [field.name for field in table.schema if isinstance(field.type, LISTS)]
+    lengths = {name: pc.list_value_length(table[name]).fill_null(0) for name in lists}
+    if lists:
+        are_alike = all(each.equals(lengths[lists[0]]) for each in lengths.values())
+        first = lists[0] if are_alike else choose(lists, options.table, "columns of lists")
+        parents = pc.list_parent_indices(table[first])
+        columns = {n: table[n].take(parents) for n in table.column_names if n not in lists}
+        columns |= {} if any(map(names.is_id, columns)) else {"series": parents}
+        columns |= {
+            n: pc.list_flatten(table[n]) for n in lists if lengths[n].equals(lengths[first])
+        }
+        table = _flattened(pa.table(columns))
+        # lc.mjd is called mjd, unless another column is too.
+        short = [name.rpartition(".")[2] for name in table.column_names]
+        table = table.rename_columns(short) if len(set(short)) == len(short) else table
+    return Table.of(table.to_pandas(integer_object_nulls=True), file)
+
+
+def _flattened(table: pa.Table) -> pa.Table:
+    return (
+        _flattened(table.flatten()) if any(map(pa.types.is_struct, table.schema.types)) else table
+    )

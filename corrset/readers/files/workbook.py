@@ -1,0 +1,69 @@
+"""Spreadsheets, whose cells keep their types."""
+
+import re
+import zipfile
+from dataclasses import replace
+from datetime import date, timedelta
+from typing import Any
+
+import pandas as pd
+from python_calamine import CalamineWorkbook, SheetVisibleEnum
+
+from corrset import limits
+from corrset.notes import Note
+from corrset.readers.files.body import table_below
+from corrset.readers.files.header import ROWS_SAMPLED, find_header
+from corrset.readers.files.sources import Source, check_zip
+from corrset.readers.options import ReadOptions
+from corrset.readers.tables import Table, choose
+
+
+def read_workbook(source: Source, options: ReadOptions) -> list[Table]:
+    """The chosen sheet, or else the visible sheets of numbers if they have one header."""
+    if zipfile.is_zipfile(source.path):
+        _check_sheet_sizes(source)
+    with source.path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
+        names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+        names = [choose(book.sheet_names, options.table, "sheets")] if options.table else names
+        sheets = {n: book.get_sheet_by_name(n, load_merged_cells=False).to_python() for n in names}
+        others = [] if options.table else book.sheet_names
+    sheets = {name: rows for name, rows in sheets.items() if _holds_numbers(rows)} or sheets
+    tables = []
+    for name, rows in sheets.items():
+        rows = [list(map(_typed, row)) for row in rows]
+        header = find_header(
+            [["" if c is None else str(c) for c in r] for r in rows[:ROWS_SAMPLED]]
+        )
+        cells = pd.DataFrame(rows[header.first_row :], columns=range(len(rows[0])), dtype=object)
+        table = table_below(header, cells, [name if len(sheets) > 1 else source.stem], [len(cells)])
+        tables.append(replace(table, frame=table.frame.infer_objects()))
+    if len({tuple(table.names) for table in tables}) != 1:
+        choose(list(sheets), None, "sheets")
+    unread = tuple(name for name in others if name not in sheets)
+    note = Note("Sheets left out, being hidden or without numbers", len(unread), unread)
+    return [replace(tables[0], notes=(*tables[0].notes, note)), *tables[1:]]
+
+
+def _holds_numbers(rows: list[list[Any]]) -> bool:
+    counts = (sum(not isinstance(cell, str) for cell in row) for row in rows[:ROWS_SAMPLED])
+    return sum(count > 1 for count in counts) > 2
+
+
+def _typed(cell: Any) -> Any:
+    if isinstance(cell, float) and cell.is_integer() and abs(cell) < 2**53:
+        return int(cell)
+    if isinstance(cell, date | timedelta):
+        return pd.Timestamp(cell) if isinstance(cell, date) else pd.Timedelta(cell)
+    return cell if isinstance(cell, int | float) else " ".join(str(cell).split()) or None
+
+
+def _check_sheet_sizes(source: Source) -> None:
+    """A sheet is held as a full grid, so one cell in its far corner could fill the memory."""
+    with zipfile.ZipFile(source.path) as archive:
+        check_zip(archive)
+        for name in filter(re.compile(r"xl/worksheets/[^/]+\.xml").fullmatch, archive.namelist()):
+            if places := re.findall(rb'c r="([A-Z]+)(\d+)"', archive.read(name)):
+                _, last = max((len(column), column) for column, _ in places)
+                columns = sum((letter - 64) * 26**power for power, letter in enumerate(last[::-1]))
+                rows = max(int(row) for _, row in places)
+                limits.PADDING.check(rows * columns - len(places), "the sheet")

@@ -1,1 +1,0 @@
-"""Which column of a Table plays which role."""

@@ -1,1 +1,0 @@
-"""Tables with their roles as series, and those of all files as one Collection."""

@@ -1,0 +1,199 @@
+"""Weak evidence gives the right result or a question, and never a guess."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from corrset import CorrsetError, read
+from tests.readers import naive
+
+RANDOM = np.random.default_rng(0)
+HOURS = pd.date_range("2024-03-14", periods=60, freq="h", name="time")
+WIDE = pd.DataFrame(RANDOM.normal(20, 1, (60, 3)).round(2), HOURS, list("abc"))
+CLEAN = WIDE.to_dict("list")
+DAYS = np.sort(RANDOM.uniform(59000, 59300, 60)).round(4)
+
+
+def lines(template, *columns):
+    return "".join(template.format(*cells) + "\n" for cells in zip(*columns, strict=True))
+
+
+def test_a_ruled_table_may_have_spaces_and_blanks_in_its_cells(write):
+    sites = ["Ridge", "Old Mill", ""] * 20
+    body = lines("{:10.4f} {:>8} {:6.2f}", DAYS, sites, WIDE["a"])
+    found = read(write("Title\n       MJD     site    mag\n---------- -------- ------\n" + body))
+    assert naive.values(found) == {"data": CLEAN["a"]}
+    assert found.readings.times.tolist() == DAYS.tolist()
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("MJD mag site\n" + lines("{} {} Old Mill", DAYS, WIDE["a"]), "more cells"),
+        ("t a b\n" + lines("{} {} {}", DAYS, [1.5, 2.5, ""] * 20, WIDE["b"]), "fewer cells"),
+        (lines("S{} 12.5 {}-9999 3.5", range(60), WIDE["a"]), "run into one another"),
+        (WIDE.to_csv() + "\nstart,pump,fan,flow\n" + WIDE.to_csv(header=False), "another table"),
+        (lines("{},{},x7,{},{}", DAYS, *CLEAN.values()), "mixes words with numbers"),
+        (lines("2024,3,{},{},{}", HOURS.day, WIDE["a"], WIDE["b"]), "parts of a date"),
+    ],
+    ids=["spill", "blank cell", "run together", "second table", "mixed", "date parts"],
+)
+def test_cells_that_do_not_explain_themselves(write, text, cause):
+    with pytest.raises(CorrsetError, match=cause):
+        read(write(text))
+
+
+def test_unnamed_parts_of_a_date_go_by_their_order(write):
+    text = lines("2024,3,{},{},x,{}", HOURS.day, HOURS.hour, WIDE["a"])
+    found = read(write(text), time="1,2,3,4")
+    assert naive.field(found, "times") == {"data": naive.seconds(*HOURS)}
+
+
+@pytest.mark.parametrize("comment", ["", "# "])
+def test_a_header_that_changes_midway_is_followed(write, comment):
+    text = comment + WIDE[:30].to_csv() + comment + WIDE[30:][list("cab")].to_csv()
+    assert naive.values(read(write(text))) == CLEAN
+
+
+def test_a_column_that_is_added_midway(write):
+    text = WIDE[:30][["a", "c"]].to_csv() + WIDE[30:].to_csv()
+    assert naive.values(read(write(text))) == CLEAN | {"b": CLEAN["b"][30:]}
+
+
+@pytest.mark.parametrize("jitter", [0, 7])
+def test_a_clock_that_restarts(write, jitter):
+    millis = np.r_[np.arange(45) * 100, np.arange(15) * 100 + jitter]
+    path = write(WIDE.set_axis(pd.Index(millis, name="millis")).to_csv())
+    with pytest.raises(CorrsetError, match=r"go back.*time='none'"):
+        read(path)
+    assert naive.values(read(path, time="none")) == CLEAN
+    assert len(read(path, repeats="merge").to_frame()) == 3 * (60 if jitter else 45)
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        np.r_[30:60, :30],
+        np.r_[:60, :60],
+        np.r_[:40, 20:60],
+        RANDOM.permutation(60),
+        np.r_[59:-1:-1],
+    ],
+    ids=["swapped", "twice", "overlapping", "shuffled", "backwards"],
+)
+def test_rows_that_are_only_out_of_order_or_copied_raise_no_question(rows):
+    assert naive.values(read(WIDE.reset_index(drop=True).assign(time=DAYS).iloc[rows])) == CLEAN
+
+
+def test_a_merge_that_would_swallow_many_readings():
+    coarse = WIDE.set_axis(HOURS.floor("6h"))
+    with pytest.raises(CorrsetError, match=r"of 180 readings repeat.*repeats='merge'"):
+        read(coarse)
+    merged = naive.values(read(coarse, repeats="merge"))
+    assert merged["a"] == pytest.approx(coarse.groupby("time")["a"].mean().tolist())
+
+
+def test_times_too_coarse_for_their_type():
+    star = pd.DataFrame({"mjd": DAYS.astype("f4"), "mag": WIDE["a"].to_numpy()})
+    assert len(read(star).to_frame()) == 60
+    with pytest.raises(CorrsetError, match=r"float32.*steps of 0\.25"):
+        read(star.assign(mjd=star["mjd"] + np.float32(2400000)).rename(columns={"mjd": "jd"}))
+
+
+def test_a_stated_encoding_is_strict(write):
+    text = "id,time,value\n" + lines("{},{},1.5", ["вода", "пары"] * 3, range(6))
+    path = write(text.encode("cp1251"))
+    assert list(read(path, encoding="cp1251").ids) == ["вода", "пары"]
+    with pytest.raises(CorrsetError, match=r"not text in utf-8.*`encoding`"):
+        read(path, encoding="utf-8")
+
+
+BODY = lines("{:%Y-%m-%dT%H:%M} {} {} {}", HOURS, *CLEAN.values())
+HEADERS = {
+    "units": "time a b c\nUTC m/s degC hPa\n" + BODY,
+    "units in a comment": "#time a b c\n#iso m/s m/s degC\n" + BODY,
+    "formats": ("time a b c\n20d 14n 14n 14n\n" + BODY).replace(" ", "\t"),
+    "comment, then blank": "# Rain\n" * 9 + "# time a b c\n#\n\n" + BODY,
+    "commas in the header only": "# Columns:\n time, a, b, c\n#\n" + BODY,
+    "remark midway": "time a b c\n" + BODY.replace("2024-03-15T00", "# 2 fans off\n2024-03-15T00"),
+    "date and clock under one name": "time a b c\n" + BODY.replace("T", " "),
+    "abbreviated parts": "#YY MM DD hh mm a b c\n#yr mo dy hr mn m/s m/s degC\n"
+    + lines("{:%Y %m %d %H %M} {} {} {}", HOURS, *CLEAN.values()),
+    "station first": "# STN,YYYYMMDD,HH,a,b,c\n"
+    + lines("260,{:%Y%m%d,%H},{},{},{}", HOURS, *CLEAN.values()),
+    "dotted clock": "Date;Time;a;b;c\n"
+    + lines("{:%d/%m/%Y;%H.%M.%S};{};{};{}", HOURS, *CLEAN.values()),
+    "clock without a colon": "Date,Time,a,b,c\n"
+    + lines("{:%Y-%m-%d,%H%M},{},{},{}", HOURS, *CLEAN.values()),
+    "24:00": "Date,Time,a,b,c\n"
+    + lines(
+        "{:%m/%d/%Y},{}:00,{},{},{}",
+        HOURS - pd.Timedelta("1h"),
+        (HOURS.hour - 1) % 24 + 1,
+        *CLEAN.values(),
+    ),
+    "spreadsheet days": "Time,a,b,c\n"
+    + lines("{:.6f},{},{},{}", 45365 + np.arange(60) / 24, *CLEAN.values()),
+    "across, under a corner": WIDE.T.to_csv(index_label="time"),
+}
+
+
+@pytest.mark.parametrize("how", HEADERS)
+def test_headers_and_times_as_people_write_them(write, how):
+    found = read(write(HEADERS[how]))
+    assert naive.values(found) == CLEAN
+    assert naive.field(found, "times")["a"] == naive.seconds(*HOURS)
+
+
+@pytest.mark.parametrize(
+    ("name", "spelling", "step"), [("", "%Y%m", "MS"), ("DATE", "%Y%m%d", "D")]
+)
+def test_compact_dates_of_old_records(write, name, spelling, step):
+    dates = pd.date_range("1899-12-01", periods=60, freq=step)
+    found = read(write(WIDE.set_axis(dates.strftime(spelling)).to_csv(index_label=name)))
+    assert naive.field(found, "times") == dict.fromkeys("abc", naive.seconds(*dates))
+
+
+def test_seconds_of_the_day_are_not_a_spreadsheets_days():
+    seconds = 46408.58 + RANDOM.uniform(0, 0.1, 60).cumsum()
+    assert read(WIDE.set_axis(pd.Index(seconds, name="time"))).time_kind == "number"
+
+
+def test_numbers_under_a_corner_called_time(write):
+    found = read(write("time,10,20,40\ng1,1,2,3\ng2,4,5,7\n"))
+    assert naive.field(found, "times") == {"g1": [10, 20, 40], "g2": [10, 20, 40]}
+
+
+def test_an_empty_time_column_is_no_series(write):
+    text = "X_Value\ta\tb\tc\tComment\n" + lines("\t{}\t{}\t{}", *CLEAN.values())
+    assert naive.values(read(write(text))) == CLEAN
+
+
+def test_kelvin_is_not_a_thousand(write):
+    found = read(write("time,a\n1,293.1 K\n2,293\n3,294.5 K\n"))
+    assert naive.values(found) == {"a": [293.1, 293, 294.5]}
+
+
+def test_a_column_called_close_drops_no_others():
+    names = ["a", "close", "volume"]
+    assert list(read(WIDE.set_axis(names, axis=1)).ids) == names
+
+
+def test_one_name_in_several_letter_cases():
+    long = WIDE.set_axis(["Tank", "t", "T"], axis=1).melt(var_name="tag", ignore_index=False)
+    long.iloc[[3, 9], 0] = ["TANK", "tank"]
+    found = read(long)
+    assert naive.values(found) == dict(zip(["Tank", "t", "T"], CLEAN.values(), strict=True))
+    assert "usual letter case: 2 (TANK, tank)" in naive.notes(found)
+
+
+def test_one_day_of_many_symbols_is_not_one_series():
+    day = pd.DataFrame({"symbol": list("pqrs"), "date": HOURS[0], "close": [1.5, 2, 3, 4]})
+    assert list(read(day).ids) == list("pqrs")
+
+
+def test_a_row_of_nan_keeps_its_place(write):
+    rows = RANDOM.normal(size=(4, 30))
+    rows[1] = np.nan
+    text = pd.DataFrame(rows).to_csv(header=False, index=False, na_rep="nan")
+    np.testing.assert_array_equal(read(write(text)).rows, rows)
