@@ -23,6 +23,9 @@ MULTIPLE_LOG_ODDS = 2.0
 RELATIVES = np.array([2, 3, 1 / 2, 1 / 3])
 # Noise whose wandering part has less than this share of the white part's variance is white.
 LEAST_RED = 0.05
+# A cycle with less than this share of the drift's variance would not show in any fold. In space
+# photometry such a ripple comes from the instrument.
+RIPPLE_SHARE = 0.005
 
 
 class PeriodSearch(NamedTuple):
@@ -64,7 +67,7 @@ def find_period(star: LightCurve, options: PrepareOptions) -> PeriodSearch:
     _enter_candidates(contest, is_red)
     ranked = sorted(contest.models, key=contest.log_odds, reverse=True)
     best = _fundamental(contest, ranked)
-    if contest.log_odds(best) < LEAST_LOG_ODDS or (is_red and contest.is_beaten_by_a_trend(best)):
+    if contest.log_odds(best) < LEAST_LOG_ODDS or (is_red and _is_lost_in_drift(contest, best)):
         return PeriodSearch(runner_up=1 / ranked[0].frequency if ranked else np.nan)
 
     frequency = best.frequency
@@ -104,6 +107,13 @@ def _enter_candidates(contest: Contest, is_red: bool) -> None:
         relatives = max(contest.models, key=contest.log_odds).frequency * RELATIVES
         for frequency in relatives[grid.covers(relatives)]:
             contest.enter(frequency, shown)
+
+
+def _is_lost_in_drift(contest: Contest, model: Model) -> bool:
+    # The signal's variance is 1, so the drift's is no more than that.
+    drift = min(model.noise.scale * model.noise.covariance[0], 1)
+    is_ripple = np.sum(np.abs(model.harmonics) ** 2) / 2 < RIPPLE_SHARE * drift
+    return bool(is_ripple) or contest.is_beaten_by_a_trend(model)
 
 
 def _fundamental(contest: Contest, ranked: list[Model]) -> Model:

@@ -157,7 +157,8 @@ def _classified(report: StarReport, band: Band) -> StarReport:
     if report.outcome == Outcome.FOLDED:
         return report._replace(variability="periodic")
     is_single = is_outburst(band)
-    is_periodic = np.isfinite(report.period) and report.outcome != Outcome.FLAT
+    # A found period stands on all bands, even if the fold in this one is flat.
+    is_periodic = report.outcome == Outcome.UNCOVERED or report.period_source == Source.SEARCH
     # Without a curve, the range of the readings stands in, less the most extreme of the scatter.
     extremes = band.values if is_single else np.quantile(band.values, [0.025, 0.975])
     return report._replace(
