@@ -4,7 +4,7 @@ import argparse
 
 from corrset.cli import arguments as shared
 from corrset.cli.output import print_json, print_notes, progress_bar
-from corrset.sde.options import ModelOptions, SparsityOptions
+from corrset.sde.options import ModelOptions, NetworkOptions
 
 
 def register(commands: shared.Commands) -> None:
@@ -14,7 +14,7 @@ def register(commands: shared.Commands) -> None:
     )
     shared.add_json(parser)
     shared.add_options(parser, "model", ModelOptions)
-    shared.add_options(parser, "sparsity", SparsityOptions)
+    shared.add_options(parser, "network", NetworkOptions)
     shared.add_input(parser)
     parser.set_defaults(run=run)
 
@@ -23,7 +23,7 @@ def run(arguments: argparse.Namespace) -> None:
     from corrset.sde.estimate import estimate_precision
 
     options = shared.chosen_options(arguments, ModelOptions)
-    options |= shared.chosen_options(arguments, SparsityOptions)
+    options |= shared.chosen_options(arguments, NetworkOptions)
     sensors = shared.read_input(arguments)
     with progress_bar() as progress:
         fit = estimate_precision(sensors, between=arguments.between, progress=progress, **options)

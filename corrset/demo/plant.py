@@ -15,7 +15,7 @@ SHIFT_TIME = "2024-03-10 15:00"
 SHIFTED_SENSOR = "feed flow"
 SHIFT = -6.0
 # The seconds by which a sensor lags behind the rest of the plant.
-DELAYS: dict[str, float] = {}
+DELAYS = {"vent flow": 720.0}
 
 REVERSION_SECONDS = 3 * 3600
 NOISE_SHARE = 0.1

@@ -38,7 +38,7 @@ def heatmap(
 ) -> Spec:
     """One of the fit's MATRICES, ordered so that blocks show, with exact zeros blank."""
     # The order follows the densest network, so that it holds still along the penalty path.
-    order = block_order(fit.at(0).partial_correlation.to_numpy())
+    order = block_order(fit.preview(0).partial_correlation.to_numpy())
     values = getattr(fit, MATRICES[matrix]).to_numpy()[np.ix_(order, order)]
     ids, colours = list(fit.sensors[order]), style.colours
     count = len(ids)
@@ -108,8 +108,8 @@ def graph(
     alarmed: Among[str] = (),
 ) -> Spec:
     """Sensors as dots and links as lines, thicker when stronger. Dots stay put along the path."""
-    best = min(fit.networks, key=lambda network: network.bic)
-    places = node_positions(fit.at(best.penalty).partial_correlation.to_numpy())
+    best = fit.path.loc[fit.path["bic"].abs().idxmin()]
+    places = node_positions(fit.preview(best.penalty).partial_correlation.to_numpy())
     ids, colours = list(fit.sensors), style.colours
     edges = fit.edges().head(MOST_LINKS_DRAWN)
     ends = places[[fit.sensors.get_indexer(edges[end]) for end in ("sensor", "other")], :]

@@ -43,7 +43,7 @@ def find_changes(
     before: TimeRange,
     after: TimeRange,
     progress: Progress = silent,
-    **model_options: bool,
+    **model_options: Any,
 ) -> Changes:
     """Find the sensors and links that differ between two time ranges, and say how and since when.
 
@@ -113,7 +113,7 @@ def change_timeline(
     window: Any = None,
     step: Any = None,
     progress: Progress = silent,
-    **model_options: bool,
+    **model_options: Any,
 ) -> ChangeTimeline:
     """Compare sliding windows with a reference, to find when changes came and went.
 

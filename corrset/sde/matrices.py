@@ -9,6 +9,10 @@ def symmetric(matrix: Array) -> Array:
     return np.asarray((matrix + matrix.swapaxes(-1, -2)) / 2)
 
 
+def inverse(matrix: Array) -> Array:
+    return symmetric(np.linalg.inv(matrix))
+
+
 def correlation_of(covariance: Array) -> Array:
     root = np.sqrt(np.diag(covariance))
     correlation: Array = np.clip(symmetric(covariance) / np.outer(root, root), -1, 1)

@@ -1,37 +1,43 @@
 """The choices in fitting a network. Importing this must stay quick."""
 
 import math
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from numbers import Integral
 from typing import Any
 
 from corrset.errors import CorrsetError, option
-
-
-def _switch(help: str) -> Any:
-    return field(default=False, metadata={"action": "store_true", "help": help})
+from corrset.prepare.cleaning.options import CleaningOptions, switch
 
 
 @dataclass(frozen=True)
-class ModelOptions:
+class ModelOptions(CleaningOptions):
     """What the sensors are assumed to do. A field's metadata is its flag's argparse keywords."""
 
-    brownian: bool = _switch("the paper's plain model: no reading noise and no mean reversion")
-    remove_daily_cycle: bool = _switch("take out each sensor's average course over the day")
-    keep_outliers: bool = _switch("leave spikes and jumps in")
-    keep_prices: bool = _switch("fit prices as they are, not their logarithms")
+    brownian: bool = switch("the paper's plain model: no noise, mean reversion, factors or delays")
+    remove_daily_cycle: bool = switch("take out each sensor's average course over the day")
+    keep_prices: bool = switch("fit prices and flows as they are, not their logarithms")
 
 
 @dataclass(frozen=True)
-class SparsityOptions:
-    """How links are chosen."""
+class NetworkOptions:
+    """How delays, common factors and links are chosen."""
 
-    dense: bool = _switch("estimate every link; set none to zero")
+    dense: bool = switch("estimate every link; set none to zero")
     penalty: float | None = field(
         default=None,
         metadata={"type": float, "help": "about the squared z-score a link needs (default: BIC)"},
     )
     q: float = field(
         default=1.0, metadata={"type": float, "help": "the penalty's power, 0 < q ≤ 1 (default: 1)"}
+    )
+    factors: int | None = field(
+        default=None,
+        metadata={"type": int, "help": "the number of common factors (default: BIC)"},
+    )
+    max_delay: str | float | None = field(
+        default=None,
+        metadata={"help": "the longest delay to look for, such as 2h, or 0 (default: 24 readings)"},
     )
 
     def __post_init__(self) -> None:
@@ -45,3 +51,20 @@ class SparsityOptions:
             raise CorrsetError(
                 f"A dense estimate has no penalty. Give {option('dense')} or {option('penalty')}."
             )
+        if self.factors is not None and not (
+            isinstance(self.factors, Integral) and self.factors >= 0
+        ):
+            raise CorrsetError(
+                f"{option('factors')} must be a whole number from 0 up, not {self.factors}."
+            )
+        if self.dense and self.factors:
+            raise CorrsetError(
+                f"A dense estimate has no factors. Give {option('dense')} or {option('factors')}."
+            )
+
+
+def split_options(options: Mapping[str, Any]) -> tuple[ModelOptions, NetworkOptions]:
+    """The keywords of a fit, checked."""
+    names = {each.name for each in fields(NetworkOptions)}
+    model = ModelOptions(**{name: options[name] for name in options.keys() - names})
+    return model, NetworkOptions(**{name: options[name] for name in options.keys() & names})

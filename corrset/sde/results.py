@@ -2,138 +2,266 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from statistics import NormalDist
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
 
-from corrset.collection import Array
-from corrset.errors import CorrsetError
+from corrset.collection import Array, TimeKind
+from corrset.compute import one_blas_thread
+from corrset.errors import CorrsetError, option
 from corrset.notes import Note
-from corrset.sde.matrices import correlation_of, partial_correlation_of
+from corrset.progress import Progress, silent
+from corrset.sde.delays.alignment import Alignment
+from corrset.sde.fit.factors import principal_axes
+from corrset.sde.fit.fitting import NOT_CONVERGED, Fitting
+from corrset.sde.fit.objective import Point
+from corrset.sde.fit.selection import Selection
+from corrset.sde.fit.sparse import Network
+from corrset.sde.fit.uncertainty import collinear
+from corrset.sde.matrices import correlation_of, inverse, partial_correlation_of
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
 
+# About what a fit keeps of each reading, to be able to fit another penalty.
+BYTES_A_READING = 72
+
 
 @dataclass(frozen=True, eq=False)
-class Network:
-    """One point of the penalty path. `bic` is relative to the best point's."""
+class Study:
+    """What the fits of one set of readings share, whatever their penalty. `best` is BIC's."""
 
-    penalty: float
-    precision: Array
-    bic: float = 0.0
-
-    @property
-    def links(self) -> int:
-        return int(np.count_nonzero(np.triu(self.precision, 1)))
+    fitting: Fitting
+    best: Selection
+    alignment: Alignment
+    time_kind: TimeKind
+    set_aside: Mapping[str, str]
+    notes: tuple[Note, ...]
+    settings: Mapping[str, Any]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class PrecisionFit:
     """A network of sensors: a zero in `precision` means no direct link.
 
-    The matrices leave out the sensors in `set_aside`, which maps each to its reason.
-    `debiased` is the estimate without sparsity on which intervals are centred, and
-    `debiased_partial` and `partial_errors` do the same for partial correlations. `noise` is each
-    sensor's standard deviation of reading error, and `reversion` is a rate per unit of time.
+    The matrices are of the sensors' moves, lined up in time and without reading noise. They leave
+    out the sensors in `set_aside`.
+
+    Attributes
+    ----------
+    precision, partial_correlation : pandas.DataFrame
+        The links that remain beside the common factors: in the data's units, and from −1 to 1.
+    factors : pandas.DataFrame
+        The loadings, in the data's units. It has no columns if there are no factors.
+    covariance, correlation : pandas.DataFrame
+        Of links and factors together: covariance = precision⁻¹ + factors @ factors.T.
+    delays : pandas.Series
+        How late each sensor is against the middle one of those that it is tied to.
+    noise : pandas.Series
+        Each sensor's standard deviation of reading error.
+    reversion : float
+        The rate of return to the mean, per unit of time.
+    notes : tuple of Note
+        What was done to the data, and where the model does not fit.
     """
 
-    network: Network
-    networks: tuple[Network, ...]
-    debiased: pd.DataFrame
-    standard_errors: pd.DataFrame
-    debiased_partial: pd.DataFrame
-    partial_errors: pd.DataFrame
-    noise: pd.Series
-    reversion: float
-    readings: int
-    converged: bool
-    set_aside: Mapping[str, str]
-    notes: tuple[Note, ...]
-    settings: Mapping[str, Any]
+    _study: Study
+    _selection: Selection
 
-    @property
+    @cached_property
     def sensors(self) -> pd.Index:
-        return self.noise.index
+        return pd.Index(list(self._study.fitting.names), name="sensor")
 
     @property
-    def nbytes(self) -> int:
-        matrices = len(self.networks) + 4
-        return matrices * self.network.precision.nbytes
+    def set_aside(self) -> Mapping[str, str]:
+        return self._study.set_aside
+
+    @property
+    def settings(self) -> Mapping[str, Any]:
+        """The keywords of `estimate_precision` that give this fit."""
+        moved = self._selection is not self._study.best
+        return {**self._study.settings, **({"penalty": self.penalty} if moved else {})}
+
+    @property
+    def time_kind(self) -> TimeKind:
+        return self._study.time_kind
+
+    @property
+    def readings(self) -> int:
+        return int(self._study.fitting.counts.sum())
+
+    @property
+    def converged(self) -> bool:
+        return self._point.converged
 
     @property
     def penalty(self) -> float:
-        return self.network.penalty
+        return self._selection.chosen.penalty
+
+    @property
+    def link_count(self) -> int:
+        return self._selection.chosen.links
+
+    @property
+    def nbytes(self) -> int:
+        matrices = (len(self._selection.path) + 50) * self._links.nbytes
+        return matrices + BYTES_A_READING * self.readings + self._study.alignment.moves.nbytes
 
     @property
     def precision(self) -> pd.DataFrame:
-        return self._labelled(self.network.precision)
-
-    @property
-    def covariance(self) -> pd.DataFrame:
-        """The covariance of the sensors' random moves, per unit of time."""
-        return self._labelled(np.linalg.inv(self.network.precision))
-
-    @property
-    def correlation(self) -> pd.DataFrame:
-        scale_free = correlation_of(self.network.precision)
-        return self._labelled(correlation_of(np.linalg.inv(scale_free)))
+        return self._labelled(self._links * self._units)
 
     @property
     def partial_correlation(self) -> pd.DataFrame:
-        """Each pair's correlation once all other sensors are accounted for."""
-        return self._labelled(partial_correlation_of(self.network.precision))
+        return self._labelled(partial_correlation_of(self._links))
+
+    @property
+    def factors(self) -> pd.DataFrame:
+        loadings = principal_axes(self._point) / np.sqrt(self._units.diagonal())[:, None]
+        names = [f"factor {number + 1}" for number in range(loadings.shape[1])]
+        return pd.DataFrame(loadings, self.sensors, names)
+
+    @property
+    def covariance(self) -> pd.DataFrame:
+        return self._labelled(self._covariance / self._units)
+
+    @property
+    def correlation(self) -> pd.DataFrame:
+        return self._labelled(correlation_of(self._covariance))
+
+    @property
+    def whole_precision(self) -> pd.DataFrame:
+        """The inverse of `covariance`. With factors it has no zeros, since they tie every pair."""
+        has_factors = self._point.loadings.size
+        return (
+            self._labelled(inverse(self._covariance) * self._units)
+            if has_factors
+            else self.precision
+        )
+
+    @property
+    def debiased(self) -> pd.DataFrame:
+        """The estimate of `precision` without sparsity, on which `intervals` are centred."""
+        return self._labelled(self._point.debiased() * self._units)
+
+    @cached_property
+    def standard_errors(self) -> pd.DataFrame:
+        return self._labelled(np.sqrt(self._study.fitting.variances(self._point)) * self._units)
+
+    @property
+    def delays(self) -> pd.Series:
+        return pd.Series(self._study.alignment.delays + 0.0, self.sensors, name="delay")
+
+    @property
+    def noise(self) -> pd.Series:
+        deviations = np.sqrt(self._point.model.noise) * self._study.fitting.units.steps
+        return pd.Series(deviations, self.sensors, name="noise")
+
+    @property
+    def reversion(self) -> float:
+        return self._point.model.reversion / self._study.fitting.units.time
 
     @property
     def path(self) -> pd.DataFrame:
         """The penalties that `at` can show, from the sparsest network to the densest."""
-        rows = [(n.penalty, n.links, n.bic, n is self.network) for n in self.networks]
+        best, networks = self._study.best.chosen, self._selection.path
+        rows = [(n.penalty, n.links, n.bic - best.bic, n.penalty == self.penalty) for n in networks]
         return pd.DataFrame(rows, columns=["penalty", "links", "bic", "chosen"])
 
-    def at(self, penalty: float) -> Self:
-        """The same fit at the nearest penalty on the path, without reading the data again."""
-        nearest = min(self.networks, key=lambda network: abs(network.penalty - penalty))
-        return replace(self, network=nearest)
+    @property
+    def notes(self) -> tuple[Note, ...]:
+        notes = list(self._study.notes)
+        if undecided := int(self._is_undecided[self._pairs].sum()):
+            names = tuple(self.sensors[self._collinear])
+            notes.append(Note("Links left undecided by nearly collinear sensors", undecided, names))
+        if not self.converged:
+            notes.append(NOT_CONVERGED)
+        if not self.link_count and self._point.loadings.size:
+            notes.append(Note("No links found beyond what the sensors all have in common"))
+        elif not self.link_count:
+            notes.append(Note("No links found: in these readings the sensors are unrelated"))
+        return tuple(notes)
+
+    @property
+    def summary(self) -> str:
+        links, factors = self.link_count, self._point.loadings.shape[1]
+        found = f"{links:,} link{'s' * (links > 1)}" if links else "No links found"
+        parts = [
+            f"{found} among {len(self.sensors):,} sensors",
+            factors and f"{factors} common factor{'s' * (factors > 1)}",
+            f"{self.readings:,} readings",
+            self.set_aside and f"{len(self.set_aside):,} set aside",
+            not self.converged and "not converged",
+        ]
+        return " · ".join(str(part) for part in parts if part)
+
+    @one_blas_thread()
+    def at(self, penalty: float, *, progress: Progress = silent) -> Self:
+        """The exact fit at the nearest penalty on the path, as `penalty=` would give it."""
+        best, nearest = self._study.best, self._nearest(penalty).penalty
+        if nearest == self.penalty:
+            return self
+        fitting = self._study.fitting.resumed(progress)
+        selection = best if nearest == best.chosen.penalty else best.at(fitting, nearest)
+        return replace(self, _selection=selection)
+
+    def preview(self, penalty: float) -> Self:
+        """The links of `at(penalty)` at once. Their strengths are rough, and so are intervals."""
+        return replace(self, _selection=replace(self._selection, chosen=self._nearest(penalty)))
 
     def intervals(self, level: float = 0.95) -> tuple[pd.DataFrame, pd.DataFrame]:
         """The lower and upper confidence limits of every entry of the precision matrix."""
         reach = _normal_reach(level) * self.standard_errors
         return self.debiased - reach, self.debiased + reach
 
+    def correlation_intervals(self, level: float = 0.95) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """The lower and upper confidence limits of every entry of `correlation`."""
+        low, high = _limits(correlation_of(self._covariance), self._variances[1], level)
+        return self._labelled(low), self._labelled(high)
+
     def edges(self, level: float = 0.95) -> pd.DataFrame:
-        """The links, strongest first. `low` and `high` bound the partial correlation."""
-        precision = self.network.precision
-        first, second = pairs = np.nonzero(np.triu(precision, 1))
-        centre = self.debiased_partial.to_numpy()[pairs]
-        reach = _normal_reach(level) * self.partial_errors.to_numpy()[pairs]
-        partial = self.partial_correlation.to_numpy()[pairs]
+        """The links, strongest first.
+
+        Parameters
+        ----------
+        level : float, default 0.95
+            The confidence level of the intervals.
+
+        Returns
+        -------
+        pandas.DataFrame
+            `sensor` and `other`; `partial_correlation`, between `low` and `high`; `correlation`,
+            between `correlation_low` and `correlation_high`; `precision` and its
+            `standard_error`; `lag`, the time by which `other` follows `sensor` (seconds, for
+            dates), or 0 if none is clear; and `undecided`, where nearly collinear sensors
+            leave a link open from −1 to 1.
+        """
+        partial = partial_correlation_of(self._links)
+        columns = {"partial_correlation": partial}
+        variances = np.where(self._is_undecided, np.inf, self._variances[0])
+        columns["low"], columns["high"] = _limits(partial, variances, level)
+        columns["correlation"] = correlation_of(self._covariance)
+        limits = _limits(columns["correlation"], self._variances[1], level)
+        columns["correlation_low"], columns["correlation_high"] = limits
+        columns["precision"] = self._links * self._units
+        columns["standard_error"] = self.standard_errors.to_numpy()
+        first, second = pairs = self._pairs
         table = pd.DataFrame(
-            {
-                "sensor": self.sensors[first],
-                "other": self.sensors[second],
-                "partial_correlation": partial,
-                # Links that are left out can move the sparse estimate, so the interval spans both.
-                "low": np.clip(centre - reach, -1, partial),
-                "high": np.clip(centre + reach, partial, 1),
-                "correlation": self.correlation.to_numpy()[pairs],
-                "precision": precision[pairs],
-                "standard_error": self.standard_errors.to_numpy()[pairs],
-            }
+            {"sensor": self.sensors[first], "other": self.sensors[second]}
+            | {name: matrix[pairs] for name, matrix in columns.items()}
+            | {"lag": self._lags, "undecided": self._is_undecided[pairs]}
         )
         return table.sort_values("partial_correlation", key=abs, ascending=False, ignore_index=True)
 
-    @property
-    def summary(self) -> str:
-        links = self.network.links
-        found = f"{links:,} link{'s' * (links > 1)}" if links else "No links found"
-        parts = [f"{found} among {len(self.sensors):,} sensors", f"{self.readings:,} readings"]
-        if self.set_aside:
-            parts.append(f"{len(self.set_aside):,} set aside")
-        if not self.converged:
-            parts.append("not converged")
-        return " · ".join(parts)
+    def correlation_by_lag(self, sensor: str, other: str) -> pd.Series:
+        """The rank correlation of two sensors' steps, by the time by which `other` follows."""
+        if missing := [name for name in (sensor, other) if name not in self.sensors]:
+            raise CorrsetError(f"{missing[0]!r} is not among the sensors that were fitted.")
+        lags, heights = self._study.alignment.profile(*self.sensors.get_indexer([sensor, other]))
+        return pd.Series(heights, pd.Index(lags, name="lag"), name="correlation")
 
     def to_frame(self) -> pd.DataFrame:
         return self.edges()
@@ -146,11 +274,65 @@ class PrecisionFit:
     def __repr__(self) -> str:
         return f"<PrecisionFit: {self.summary}>"
 
+    @property
+    def _point(self) -> Point:
+        return self._selection.point
+
+    @property
+    def _links(self) -> Array:
+        return self._selection.chosen.precision
+
+    @property
+    def _pairs(self) -> tuple[Array, ...]:
+        return np.nonzero(np.triu(self._links, 1))
+
+    @cached_property
+    def _units(self) -> Array:
+        return self._study.fitting.units.of_precision(self._point.model.reversion)
+
+    @cached_property
+    def _covariance(self) -> Array:
+        return np.asarray(inverse(self._links) + self._point.loadings @ self._point.loadings.T)
+
+    @cached_property
+    def _variances(self) -> tuple[Array, Array]:
+        """Of the partial correlations, and of the correlations."""
+        fitting = self._study.fitting
+        return fitting.partial_variances(self._point), fitting.correlation_variances(self._point)
+
+    @cached_property
+    def _lags(self) -> Array:
+        return self._study.alignment.lags(*self._pairs)
+
+    @cached_property
+    def _collinear(self) -> Array:
+        return collinear(self._study.fitting.pilot)
+
+    @property
+    def _is_undecided(self) -> Array:
+        """The links of collinear sensors, but for the one by which each is collinear."""
+        strengths = np.abs(correlation_of(self._links)) - np.eye(len(self._links))
+        is_lesser = self._collinear[:, None] & (strengths < strengths.max(axis=1, keepdims=True))
+        return np.asarray(is_lesser | is_lesser.T)
+
+    def _nearest(self, penalty: float) -> Network:
+        return min(self._selection.path, key=lambda network: abs(network.penalty - penalty))
+
     def _labelled(self, matrix: Array) -> pd.DataFrame:
         return pd.DataFrame(matrix, index=self.sensors, columns=self.sensors)
 
 
+def _limits(correlations: Array, variances: Array, level: float) -> tuple[Array, Array]:
+    """Intervals that are symmetric in Fisher's z, and so stay between −1 and 1."""
+    inside = np.clip(correlations, -1 + 1e-15, 1 - 1e-15)
+    reach = np.where(inside == correlations, np.sqrt(variances) / (1 - inside**2), 0)
+    reach *= _normal_reach(level)
+    return np.tanh(np.arctanh(inside) - reach), np.tanh(np.arctanh(inside) + reach)
+
+
 def _normal_reach(level: float) -> float:
     if not 0 < level < 1:
-        raise CorrsetError(f"level must lie between 0 and 1, such as 0.95, not {level}.")
+        raise CorrsetError(
+            f"{option('level')} must lie between 0 and 1, such as 0.95, not {level}."
+        )
     return NormalDist().inv_cdf((1 + level) / 2)

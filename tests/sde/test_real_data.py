@@ -38,7 +38,7 @@ def test_the_vehicle_converges_and_names_its_redundant_speeds(shared):
 
 
 @pytest.mark.parametrize("name", ["folded_stars/folded_stars", "ucr/ECG5000", "ucr/Crop"])
-def test_the_most_alike_curves_give_a_sparse_network(shared, name):
+def test_the_most_alike_curves_share_a_shape_and_next_to_no_links(shared, name):
     rows = np.load(shared / f"data/{name}.npz")["X"][:5000]
     rows = rows[rows.std(axis=1) > 0]
     rows = (rows - rows.mean(axis=1, keepdims=True)) / rows.std(axis=1, keepdims=True)
@@ -46,7 +46,8 @@ def test_the_most_alike_curves_give_a_sparse_network(shared, name):
     tightest = likeness[np.sort(likeness)[:, -40].argmax()]
     fit = corrset.estimate_precision(rows[np.argsort(tightest)[-40:]])
     assert len(fit.sensors) > 30
-    assert len(fit.sensors) / 2 < len(fit.edges()) < 4 * len(fit.sensors)
+    assert not fit.factors.empty
+    assert len(fit.edges()) <= 2
     assert np.linalg.eigvalsh(fit.precision)[0] > 0
 
 

@@ -103,7 +103,7 @@ def test_more_sensors_than_readings_with_a_copy_and_a_sum():
     fit = estimate_precision(rows)
     assert set(fit.set_aside) == {"7", "20"}
     assert np.linalg.eigvalsh(fit.precision)[0] > 0
-    assert "little data" in told(fit)
+    assert "Little data" in told(fit)
 
 
 def test_very_tight_links_stay_a_chain():
@@ -112,14 +112,15 @@ def test_very_tight_links_stay_a_chain():
     assert naive.links(fit.precision) == naive.links(naive.chain(4))
 
 
-def test_a_set_of_nearly_equal_smooth_curves_gives_a_sparse_network():
+def test_nearly_equal_smooth_curves_share_a_factor_and_next_to_no_links():
     rng = np.random.default_rng(0)
     harmonics = np.arange(1, 9)
     amplitudes = (1 + 0.05 * (rng.normal(size=(36, 8)) + 1j * rng.normal(size=(36, 8)))) / harmonics
     curves = (amplitudes @ np.exp(2j * np.pi * np.outer(harmonics, np.arange(1024) / 1024))).imag
     fit = estimate_precision(np.vstack([curves, curves[4]]))
     assert list(fit.set_aside) == ["36"]
-    assert 35 <= len(fit.edges()) <= 36 * 4
+    assert len(fit.edges()) <= 1
+    assert not fit.factors.empty
     assert np.linalg.eigvalsh(fit.precision)[0] > 0
 
 
@@ -130,8 +131,10 @@ def test_a_shared_daily_cycle_is_noticed_and_can_be_removed():
     table["time"] = pd.Timestamp("2024-01-01") + pd.to_timedelta(table["time"] * 5, unit="min")
     plain = estimate_precision(table)
     assert "`remove_daily_cycle=True` is set: 5" in told(plain)
-    assert len(plain.edges()) > 3
-    assert estimate_precision(table, remove_daily_cycle=True).edges().empty
+    assert plain.correlation.to_numpy().min() > 0.3
+    without = estimate_precision(table, remove_daily_cycle=True)
+    assert without.edges().empty
+    assert without.factors.empty
 
 
 def test_sensors_that_never_run_together_are_not_linked():
@@ -156,7 +159,7 @@ def test_a_long_outage_changes_little():
 
 
 def test_two_near_copies_alone_are_fitted_and_named():
-    fit = estimate_precision(naive.walks(naive.chain(2, 0.9999), 2000))
+    fit = estimate_precision(naive.walks(naive.chain(2, 0.99999), 2000))
     assert fit.correlation.iloc[0, 1] > 0.999
     assert "Near copies" in told(fit)
 

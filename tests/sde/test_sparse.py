@@ -64,5 +64,5 @@ def test_the_links_are_those_of_the_adaptive_lasso(pilot, fisher, penalty):
     start = np.zeros_like(weights)
     best = minimize(objective, start, jac=True, bounds=[(0, None)] * len(start), tol=1e-14).x
     everything = np.ones((SIZE, SIZE))
-    found = Approximation(pilot, everything, 0 * everything, LENGTH, q=1).at(penalty).precision
+    found = Approximation(pilot, everything, np.zeros(SIZE**2), q=1).at(penalty).precision
     assert list(found[ROWS, COLUMNS] != 0) == list(np.subtract(*np.split(best, 2)) != 0)

@@ -28,5 +28,5 @@ def fill_heatmap(asked: Asked) -> None:
     fitted = len(fit.sensors) + len(fit.set_aside)
     whose = f"{fitted} of the {len(found):,} members" if fitted < len(found) else "the members"
     aside = f"; {len(fit.set_aside)} redundant" * bool(fit.set_aside)
-    no_links = "No links found." * (not fit.network.links)
+    no_links = "No links found." * (not fit.link_count)
     asked.show("heatmap-note", f"Precision matrix of {whose}{aside}. {no_links}")

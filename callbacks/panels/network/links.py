@@ -30,7 +30,7 @@ def fill_network(asked: Asked) -> None:
     compared = results.if_ready(changes) if view.compare else None
 
     asked.show("network-headline", headline(fit.summary))
-    bics = [each.bic for each in fit.networks]
+    bics = fit.path["bic"].abs()
     asked.facts |= {"densest": max(len(bics) - 1, 1), "bestSparsity": int(np.argmin(bics))}
     which = f"{len(sensors)} members of the current set. " * (view.sensors == "set")
     asked.show("network-note", f"{which}A link is a relation that no other sensor explains.")

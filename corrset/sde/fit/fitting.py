@@ -1,9 +1,10 @@
-"""The steps of a fit: all links, the choice among them, and the exact fit of those chosen."""
+"""One set of sensors being fitted: the dense estimate, its trust, and fits on given links."""
 
-import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from copy import copy
+from dataclasses import replace
 from functools import cached_property
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
@@ -14,30 +15,20 @@ from corrset.sde.fit import diagnostics, uncertainty
 from corrset.sde.fit.objective import Objective, Point
 from corrset.sde.fit.optimise import maximise
 from corrset.sde.fit.pace import at_one_pace
-from corrset.sde.fit.sparse import Approximation
 from corrset.sde.fit.start import unlinked_model
 from corrset.sde.fit.units import Units
-from corrset.sde.matrices import symmetric
-from corrset.sde.results import Network
 from corrset.sde.sensors.series import Sensor
+
+if TYPE_CHECKING:
+    from corrset.sde.fit.selection import Selection
 
 USUAL_STEPS = 20
 FEW_READINGS = 50
-NOT_CONVERGED = Note("The fit did not converge: take it as rough, or try fewer sensors.")
-
-
-@dataclass(frozen=True, eq=False)
-class Selection:
-    """The exact fit on the `chosen` links, and the penalty path that they lie on."""
-
-    point: Point
-    chosen: Network
-    path: list[Network]
-    approximation: Approximation
+NOT_CONVERGED = Note("The fit did not converge: take it as rough, or try fewer sensors")
 
 
 class Fitting:
-    """One set of sensors being fitted. Its points and networks are in its standard `units`."""
+    """Its points and networks are in its standard `units`. One instance serves one thread."""
 
     def __init__(
         self,
@@ -48,9 +39,10 @@ class Fitting:
         prior_share: float | None = None,
         own_paces: bool = True,
     ) -> None:
+        self.names = np.array([sensor.name for sensor in sensors], dtype=object)
         self.sensors, self.units, self._progress = sensors, Units.of(sensors), progress
         self.counts = np.array([len(sensor.times) for sensor in sensors])
-        self._begin("Fitting all links")
+        self.begin("Fitting all links")
         standard = self.units.standardise(sensors)
         start = unlinked_model(standard, brownian)
         self._replayed = np.zeros(len(sensors), dtype=bool)
@@ -59,7 +51,15 @@ class Fitting:
             self._replayed[:] = [new is not old for new, old in zip(paced, standard, strict=True)]
             if self._replayed.any():
                 standard, start = paced, unlinked_model(paced, brownian)
-        self.objective = Objective(standard, start, self._step, prior_share)
+        self.objective = Objective(standard, start, self.step, prior_share)
+
+    def resumed(self, progress: Progress) -> Self:
+        """A copy to go on with later, or in another thread. It holds no working memory yet."""
+        twin = copy(self)
+        twin._progress, twin.objective = progress, copy(self.objective)
+        twin.objective.on_pass = twin.step
+        twin.objective.likelihood = self.objective.likelihood.without_buffers()
+        return twin
 
     @cached_property
     def pilot(self) -> Point:
@@ -83,70 +83,51 @@ class Fitting:
 
     def variances(self, point: Point) -> Array:
         """Of the debiased precision matrix's entries."""
-        return np.asarray(point.information.variances() * self.inflation)
+        return np.asarray(point.information.variances() * self._inflation_at(point))
 
     def partial_variances(self, point: Point) -> Array:
-        return np.asarray(point.information.partial_variances(point.precision) * self.inflation)
+        variances = point.information.partial_variances(point.precision)
+        return np.asarray(variances * self._inflation_at(point))
 
-    def sparse(self, q: float = 1.0) -> Selection:
-        """BIC's network. A second round, centred on the first one's exact fit, is kept unless
-        its exact BIC is higher."""
-        first = self._round(self.pilot, q)
-        second = self._round(first.point, q)
-        price = first.approximation.price
-        extra = price(second.point.precision) - price(first.point.precision)
-        return second if extra <= 2 * (second.point.value - first.point.value) else first
+    def correlation_variances(self, point: Point) -> Array:
+        covariance = point.model.covariance
+        information = self.objective.information(point.model, point.score, covariance)
+        return np.asarray(information.correlation_variances(covariance) * self.inflation)
 
-    def at_penalty(self, selection: Selection, penalty: float) -> Selection:
-        """Another point of the same path, so that it has the links that a slider showed there."""
-        known = [n for n in selection.path if math.isclose(n.penalty, penalty, rel_tol=1e-9)]
-        chosen = known[0] if known else selection.approximation.at(penalty)
-        others = [n for n in selection.path if (n.penalty - penalty) * (n.links - chosen.links) < 0]
-        path = sorted([chosen, *others], key=lambda network: -network.penalty)
-        return self._refit(selection.point, selection.approximation, path, chosen)
+    def sparse(self, q: float = 1.0, factors: int | None = 0) -> "Selection":
+        """BIC's network beside this many factors, or beside BIC's number of them for None."""
+        from corrset.sde.fit.selection import select
+
+        return select(self, q, factors)
 
     def on_links(self, support: Array, start: Point | None = None) -> Point:
         """The exact fit on given links, from a point with no others or else from no links."""
-        self._begin("Fitting the chosen links")
+        self.begin("Fitting the chosen links")
         return maximise(self.objective, start or self.objective(self.objective.start), support)
 
     def notes(self) -> list[Note]:
         """What limits the trust that this fit deserves."""
-        names = np.array([sensor.name for sensor in self.sensors], dtype=object)
-        notes = [
-            Note(f"Model fit: links are less sure for sensors that {way}", ids=tuple(names[found]))
+        named = {
+            f"Model fit: links are less sure for sensors that {way}": found
             for way, found in self.misfits.items()
-            if found.any()
-        ]
-        if self._replayed.any():
-            text = "These sensors revert at their own pace, so their precision is for one usual gap"
-            notes.append(Note(text, ids=tuple(names[self._replayed])))
-        if (each := int(self.counts.mean())) < max(FEW_READINGS, 3 * len(names)):
-            text = f"{each:,} readings a sensor is little data for {len(names)} sensors"
-            notes.append(Note(f"{text}, so weak links may be missed."))
+        }
+        named["Sensors that revert at their own pace, so their precision is for one usual gap"] = (
+            self._replayed
+        )
+        notes = [Note(kind, ids=tuple(self.names[at])) for kind, at in named.items() if at.any()]
+        if (each := int(self.counts.mean())) < max(FEW_READINGS, 3 * len(self.names)):
+            notes.append(Note("Little data, so weak links may be missed. Readings a sensor", each))
         return notes
 
-    def _round(self, point: Point, q: float) -> Selection:
-        floors = uncertainty.link_floors(self.pilot, self.is_misfit)
-        approximation = Approximation(point, self.inflation, floors, self.counts.mean(), q)
-        self._begin("Choosing links")
-        path = approximation.path(self._step)
-        return self._refit(point, approximation, path, min(path, key=lambda network: network.bic))
-
-    def _refit(
-        self, point: Point, approximation: Approximation, path: list[Network], chosen: Network
-    ) -> Selection:
-        support = chosen.precision != 0
-        if point is self.pilot or not np.array_equal(support, point.precision != 0):
-            model = replace(point.model, covariance=symmetric(np.linalg.inv(chosen.precision)))
-            point = self.on_links(support, self.objective(model, chosen.precision))
-        exact = replace(chosen, precision=point.precision)
-        return Selection(point, exact, [exact if n is chosen else n for n in path], approximation)
-
-    def _begin(self, stage: str) -> None:
+    def begin(self, stage: str) -> None:
         self._stage, self._done = stage, 0
 
-    def _step(self) -> None:
+    def step(self) -> None:
         """The number of steps is not known ahead, so the total keeps in front."""
         self._done += 1
         self._progress(self._stage, self._done, max(USUAL_STEPS, self._done + 2))
+
+    def _inflation_at(self, point: Point) -> Array:
+        """Factors are not observed, which leaves the links of their clearest sensors less sure."""
+        unseen = point.precision.diagonal() / np.linalg.inv(point.model.covariance).diagonal()
+        return np.asarray(self.inflation * np.outer(unseen, unseen))

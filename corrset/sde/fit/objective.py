@@ -1,7 +1,8 @@
 """What a fit maximises: the likelihood, with a few pseudo-readings of unlinked sensors."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from corrset.collection import Array
 from corrset.sde.likelihood.filters import likelihood_of
 from corrset.sde.likelihood.information import Information
 from corrset.sde.likelihood.model import Model, Score
-from corrset.sde.matrices import partial_correlation_of, symmetric
+from corrset.sde.matrices import inverse, symmetric
 from corrset.sde.sensors.series import Sensor
 
 PSEUDO_READINGS_A_SENSOR = 0.1
@@ -18,30 +19,33 @@ SCARCE_READINGS_A_SENSOR = 20
 
 @dataclass(frozen=True, eq=False)
 class Point:
-    """The objective at one model. `gradient` is its gradient in the covariance."""
+    """The objective at one model, whose covariance is precision⁻¹ + loadings loadings′.
+
+    `precision` holds the links, and `loadings` has a column for each common factor. `gradient` is
+    in the covariance, and `information` is about `precision`, as if the factors were observed.
+    """
 
     model: Model
     precision: Array
+    loadings: Array
     value: float
     gradient: Array
     score: Score
     information: Information
     converged: bool = False
 
+    @cached_property
+    def own_covariance(self) -> Array:
+        """The covariance of what the factors leave."""
+        return inverse(self.precision)
+
     def in_precision(self, gradient: Array) -> Array:
         """A gradient in the covariance, as a gradient in the precision matrix."""
-        return -symmetric(self.model.covariance @ gradient @ self.model.covariance)
+        return -symmetric(self.own_covariance @ gradient @ self.own_covariance)
 
     def debiased(self) -> Array:
         """The precision matrix after one Newton step in which every entry is free."""
         return self.precision + symmetric(self.information.solve(self.in_precision(self.gradient)))
-
-    def debiased_partial_correlation(self) -> Array:
-        """To first order, because the debiased matrix itself need not be definite."""
-        root, partial = np.sqrt(self.precision.diagonal()), partial_correlation_of(self.precision)
-        change = (self.debiased() - self.precision) / np.outer(root, root)
-        growth = np.add.outer(change.diagonal(), change.diagonal()) / 2
-        return np.asarray(partial - change - partial * growth)
 
 
 class Objective:
@@ -66,20 +70,41 @@ class Objective:
         else:
             self.prior_weight = prior_share * len(self.likelihood.sensors) / len(sensors)
 
-    def __call__(self, model: Model, precision: Array | None = None, parts: int = 1) -> Point:
-        """Give `precision` where it has exact zeros, which inverting the model would lose."""
+    def __call__(self, model: Model, parts: int = 1) -> Point:
+        """The objective at a model with every link and no factors."""
+        no_factors = np.empty((self.likelihood.size, 0))
+        return self._point(model, inverse(model.covariance), no_factors, parts)
+
+    def of_network(self, model: Model, precision: Array, loadings: Array) -> Point:
+        """The objective at these links and factors, with the noise and reversion of `model`."""
+        covariance = inverse(precision) + loadings @ loadings.T
+        return self._point(replace(model, covariance=covariance), precision, loadings)
+
+    def information(self, model: Model, score: Score, own_covariance: Array) -> Information:
+        """About the inverse of `own_covariance`, if the factors that add the rest were observed.
+
+        The readings tell little about links along a factor, and the true information would be
+        ill-conditioned there. So those directions count as seen in the mean number of readings.
+        """
+        exposure = score.exposure
+        if own_covariance is not model.covariance:
+            readings = np.vdot(exposure, model.covariance) / len(exposure)
+            exposure = exposure + readings * (inverse(own_covariance) - inverse(model.covariance))
+        instants = self.likelihood.instants
+        found = Information.of(own_covariance, exposure, instants, self.prior_weight)
+        return found.scaled(self.calibration)
+
+    def _point(self, model: Model, precision: Array, loadings: Array, parts: int = 1) -> Point:
         self.on_pass()
         score = self.likelihood(model, parts)
-        if precision is None:
-            precision = symmetric(np.linalg.inv(model.covariance))
+        whole, own = precision, model.covariance
+        if loadings.size:
+            whole, own = inverse(model.covariance), inverse(precision)
         unlinked, weight = self.start.covariance.diagonal(), self.prior_weight
-        prior = np.linalg.slogdet(model.covariance)[1] + precision.diagonal() @ unlinked
-        gradient = score.covariance + weight / 2 * ((precision * unlinked) @ precision - precision)
-        information = Information.of(
-            model.covariance, score.exposure, self.likelihood.instants, weight
-        )
-        value = score.value - weight / 2 * prior
-        return Point(model, precision, value, gradient, score, information.scaled(self.calibration))
+        prior = np.linalg.slogdet(model.covariance)[1] + whole.diagonal() @ unlinked
+        gradient = score.covariance + weight / 2 * ((whole * unlinked) @ whole - whole)
+        value, information = score.value - weight / 2 * prior, self.information(model, score, own)
+        return Point(model, precision, loadings, value, gradient, score, information)
 
 
 def prior_weight(sensors: Sequence[Sensor]) -> float:

@@ -9,7 +9,7 @@ import numpy as np
 from corrset.collection import Array
 from corrset.sde.fit.objective import Objective, Point
 from corrset.sde.likelihood.model import Model
-from corrset.sde.matrices import is_positive_definite, symmetric
+from corrset.sde.matrices import inverse, is_positive_definite, symmetric
 
 MOST_STEPS = 100
 MOST_HALVINGS = 12
@@ -81,7 +81,7 @@ def _search(
 
 
 class _Space:
-    """The free parameters as one vector: a matrix, the log noises and the log reversion."""
+    """The free parameters as one vector: a matrix, loadings, log noises and the log reversion."""
 
     def __init__(self, objective: Objective, support: Array | None) -> None:
         self.objective, self.support = objective, support
@@ -91,50 +91,64 @@ class _Space:
         gradient = point.gradient
         if self.support is not None:
             gradient = point.in_precision(gradient) * self.support
-        return np.append(symmetric(gradient), self._log_gradients(point))
+        of_loadings = 2 * point.gradient @ point.loadings
+        return _joined(symmetric(gradient), of_loadings, self._log_gradients(point))
 
     def preconditioner(self, point: Point) -> Callable[[Array], Array]:
-        model, information = point.model, point.information
+        model, information, loadings = point.model, point.information, point.loadings
         # Adding the gradient bounds the step where a logarithm is far from its optimum.
         curvatures = np.abs(self._log_gradients(point)) + TOLERANCE
         curvatures[:-1] += point.score.noise_information * model.noise**2
         exposed = np.vdot(point.score.exposure, model.covariance)
         curvatures[-1] += exposed * model.reversion / 2 * np.exp(-model.reversion)
 
-        def precondition(gradient: Array) -> Array:
-            gradient, log_gradients = self._split(gradient)
+        def precondition(vector: Array) -> Array:
+            gradient, of_loadings, of_logs = self._split(vector)
             if self.support is None:
                 step = symmetric(information.solve_for_covariance(gradient))
             else:
                 step = information.solve_on(self.support, gradient)
-            return np.append(step, log_gradients / curvatures)
+            if loadings.size:
+                # The hessian in the loadings is about exposure ⊗ loadings′ covariance⁻¹ loadings.
+                whole = inverse(model.covariance)
+                exposure = point.score.exposure + self.objective.prior_weight * whole
+                seen = loadings.T @ whole @ loadings + 0.1 * np.eye(loadings.shape[1])
+                of_loadings = np.linalg.solve(exposure, of_loadings) @ inverse(seen)
+            return _joined(step, of_loadings, of_logs / curvatures)
 
         return precondition
 
     def limited(self, point: Point, step: Array) -> Array:
-        change, logs = self._split(step)
+        change, shifts, logs = self._split(step)
         share = 1.0
         while share and not is_positive_definite(
             (1 - KEPT_SHARE) * self._matrix(point) + share * change
         ):
             share /= 2
-        return np.append(share * change, np.clip(share * logs, -LOG_REACH, LOG_REACH))
+        return _joined(share * change, share * shifts, np.clip(share * logs, -LOG_REACH, LOG_REACH))
 
     def moved(self, point: Point, step: Array) -> Point:
-        change, logs = self._split(step)
-        matrix, factors = self._matrix(point) + change, np.exp(logs)
-        rest = point.model.noise * factors[:-1], point.model.reversion * float(factors[-1])
+        change, shifts, logs = self._split(step)
+        matrix, ratios = self._matrix(point) + change, np.exp(logs)
+        model = Model(
+            matrix, point.model.noise * ratios[:-1], point.model.reversion * float(ratios[-1])
+        )
         if self.support is None:
-            return self.objective(Model(matrix, *rest))
-        return self.objective(Model(symmetric(np.linalg.inv(matrix)), *rest), matrix)
+            return self.objective(model)
+        return self.objective.of_network(model, matrix, point.loadings + shifts)
 
     def _matrix(self, point: Point) -> Array:
         return point.model.covariance if self.support is None else point.precision
 
     def _log_gradients(self, point: Point) -> Array:
-        """Zero where the parameter is, which holds the Brownian model's at zero."""
+        """A parameter of zero has a gradient of zero, which keeps the Brownian model plain."""
         model, score = point.model, point.score
         return np.append(score.noise * model.noise, score.reversion * model.reversion)
 
-    def _split(self, vector: Array) -> tuple[Array, Array]:
-        return vector[: self.size**2].reshape(self.size, self.size), vector[self.size**2 :]
+    def _split(self, vector: Array) -> tuple[Array, Array, Array]:
+        matrix, loadings, logs = np.split(vector, [self.size**2, -self.size - 1])
+        return matrix.reshape(self.size, -1), loadings.reshape(self.size, -1), logs
+
+
+def _joined(*parts: Array) -> Array:
+    return np.concatenate(parts, axis=None)

@@ -5,6 +5,7 @@ Near a dense estimate L̃, minus the log-likelihood is ½⟨L − L̃, I(L − L
 """
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import ndtri
@@ -12,32 +13,53 @@ from scipy.special import ndtri
 from corrset.collection import Array
 from corrset.sde.fit.objective import Point
 from corrset.sde.matrices import correlation_of, symmetric
-from corrset.sde.results import Network
 
-PENALTIES = np.geomspace(40, 2, 15)
+# BIC chooses among the penalties from this one up. Lower ones also let faint links in.
+LEAST_PENALTY = 2.0
+PENALTIES = np.geomspace(40, LEAST_PENALTY, 15)
+LAX_PENALTIES = (1.5, 0.75, 0.25)
 STRONG_PENALTIES = 8
 REWEIGHTINGS = 3
 MOST_STEPS = 400
-FIRST_FALSE_RATE = 0.02
-MOST_FALSE_RATE = 0.06
+# The share of false links that is put up with: for the first link or where the model does not
+# fit, and otherwise.
+STRICT_FALSE_RATE, FALSE_RATE = 0.02, 0.06
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """One point of the penalty path."""
+
+    penalty: float
+    precision: Array
+    bic: float = 0.0
+
+    @property
+    def links(self) -> int:
+        return int(np.count_nonzero(np.triu(self.precision, 1)))
 
 
 class Approximation:
-    """The quadratic around one Newton step from `point`."""
+    """The quadratic around one Newton step from `point`. `is_faint` marks pairs to leave out."""
 
     def __init__(
-        self, point: Point, inflation: Array, floors: Array, steps_a_sensor: float, q: float
+        self,
+        point: Point,
+        inflation: Array,
+        prices: Array,
+        q: float,
+        is_faint: Array | None = None,
     ) -> None:
         self.information, self.centre = point.information, point.debiased()
-        self.inflation, self.floors, self.q = inflation, floors, q
+        self.inflation, self.q = inflation, q
+        self._is_faint = np.zeros(inflation.shape, dtype=bool) if is_faint is None else is_faint
         self._origin, self._gradient = point.precision, point.in_precision(point.gradient)
         # Each entry as it would be if it alone were free; at a dense fit, that is L̃ itself.
         self._sizes = np.abs(self._origin + self._gradient / self.information.curvatures()) + 1e-100
-        self._least_diagonal = 1 / point.model.covariance.diagonal()
+        self._least_diagonal = 1 / point.own_covariance.diagonal()
         self._least_eigenvalue = np.linalg.eigvalsh(correlation_of(point.precision))[0] / 2
         self._is_pair = ~np.eye(len(inflation), dtype=bool)
-        self._costs = self._is_pair * np.where(floors < 1, inflation, 1e100)
-        self._prices = _link_prices(len(inflation), steps_a_sensor)
+        self._prices = prices
         self._rates = self._is_pair / self.information.variances()
         self._rates /= self._largest_response()
 
@@ -48,12 +70,11 @@ class Approximation:
         strongest = 1.01 * np.max(np.abs(2 * dual * self._sizes) / self.inflation)
         strong = np.geomspace(max(strongest, 2 * PENALTIES[0]), PENALTIES[0], STRONG_PENALTIES + 1)
         networks = [self._network(strong[0], ~self._is_pair)]
-        for penalty in (*strong[1:-1], *PENALTIES):
+        for penalty in (*strong[1:-1], *PENALTIES, *LAX_PENALTIES * bool(self._is_faint.any())):
             on_step()
             support, dual = self._support(penalty, dual)
             if np.triu(support, 1).sum() > networks[-1].links:
-                network = self._network(penalty, support)
-                networks += [network] if network.links > networks[-1].links else []
+                networks.append(self._network(penalty, support))
         return networks
 
     def at(self, penalty: float) -> Network:
@@ -67,9 +88,6 @@ class Approximation:
 
     def _network(self, penalty: float, support: Array) -> Network:
         precision = self._definite(self._least_squares(support))
-        is_clear = np.abs(correlation_of(precision)) >= self.floors
-        if penalty and not is_clear[support].all():
-            precision = self._definite(self._least_squares(support & is_clear))
         return Network(float(penalty), precision, self._deviance(precision) + self.price(precision))
 
     def _deviance(self, precision: Array) -> float:
@@ -102,7 +120,9 @@ class Approximation:
     def _support(self, penalty: float, dual: Array) -> tuple[Array, Array]:
         """The entries that `penalty` leaves. For q < 1, lassos reweighted by the last one."""
         sizes = self._sizes
-        bounds = penalty / 2 * self._costs / sizes
+        bounds = penalty / 2 * self._is_pair * self.inflation / sizes
+        if penalty >= LEAST_PENALTY:
+            bounds[self._is_faint] = np.inf
         precision, dual = self._lasso(bounds, dual)
         last_dual = dual
         for _ in range(REWEIGHTINGS if self.q < 1 else 0):
@@ -137,7 +157,7 @@ class Approximation:
         return 1.15 * float(np.linalg.norm(probe))
 
 
-def _link_prices(size: int, steps_a_sensor: float) -> Array:
+def link_prices(size: int, steps_a_sensor: float, model_fits: bool) -> Array:
     """The price of the first link, the second and so on.
 
     It is BIC's log n, or more where that would let chance pick links among the many pairs:
@@ -145,5 +165,6 @@ def _link_prices(size: int, steps_a_sensor: float) -> Array:
     """
     pairs = size * (size - 1) // 2
     ranks = np.arange(1, pairs + 1)
-    levels = np.minimum(FIRST_FALSE_RATE * ranks, MOST_FALSE_RATE) * ranks / pairs
+    rates = np.minimum(STRICT_FALSE_RATE * ranks, FALSE_RATE if model_fits else STRICT_FALSE_RATE)
+    levels = rates * ranks / pairs
     return np.asarray(np.maximum(np.log(steps_a_sensor), ndtri(levels / 2) ** 2))

@@ -7,16 +7,15 @@ import numpy as np
 from corrset.collection import Array
 from corrset.sde.fit.objective import Objective, Point
 from corrset.sde.likelihood.filters import Synchronous
-from corrset.sde.matrices import correlation_of, symmetric
+from corrset.sde.matrices import inverse, symmetric
 
 MOST_STRETCHES = 48
 READINGS_A_STRETCH = 12
 PROBE_LENGTH = 0.01
-# No number of readings pins a partial correlation down more closely than a wrong model allows.
-MISFIT_DOUBT = 0.03
-CLEAR_LINK = 0.1
-FAINT_LINK = 0.05
-STRONGEST_KEPT = 2
+# Where the model does not fit, no number of readings makes a weaker partial correlation a link.
+FAINT_LINK = 0.15
+# The share of a sensor's variance that the others leave, below which they nearly determine it.
+COLLINEAR = 0.05
 
 
 def calibration(objective: Objective, point: Point) -> float:
@@ -45,7 +44,7 @@ def inflation(objective: Objective, point: Point, misfits: Array) -> Array:
     """
     sensors, size = objective.likelihood.sensors, objective.likelihood.size
     count = int(np.clip(len(sensors) // (size * READINGS_A_STRETCH), 2, MOST_STRETCHES))
-    parts = objective(point.model, point.precision, count).score.parts
+    parts = objective(point.model, count).score.parts
     votes = point.information.solve(point.in_precision(parts))
     variances = point.information.variances()
     ratios = symmetric(count * votes.var(axis=0, ddof=1)) / variances
@@ -58,20 +57,20 @@ def inflation(objective: Objective, point: Point, misfits: Array) -> Array:
         typical = 1.0
     ratios = np.where(ratios > typical * (1 + 2.5 * doubt), ratios, typical)
     scales = np.outer(point.precision.diagonal(), point.precision.diagonal())
-    bias = MISFIT_DOUBT**2 * scales * np.logical_or.outer(misfits, misfits)
-    return np.asarray(np.maximum(ratios, 1 / _overlap(sensors, size, count)) + bias / variances)
+    doubt = FAINT_LINK**2 / np.log(len(sensors) / size)
+    bias = doubt * scales * np.logical_or.outer(misfits, misfits)
+    return np.asarray(np.max([ratios, 1 / _overlap(sensors, size, count), bias / variances], 0))
 
 
-def link_floors(point: Point, misfits: Array) -> Array:
-    """The least partial correlation that makes each pair a link; 1 rules the pair out.
+def collinear(point: Point) -> Array:
+    """The sensors that others nearly determine, down to less than their own reading noise.
 
-    With enough readings a wrong model makes faint links everywhere, so a sensor that does not
-    fit keeps only its clear and its strongest ones.
+    How such a sensor's links fall depends on a few readings, and on the model being exactly right.
     """
-    strength = np.abs(correlation_of(point.precision))
-    rank = np.argsort(np.argsort(-strength, axis=1), axis=1)
-    is_credible = (strength > CLEAR_LINK) | (np.minimum(rank, rank.T) <= STRONGEST_KEPT)
-    return np.where(is_credible, FAINT_LINK, 1.0) * np.logical_or.outer(misfits, misfits)
+    own = 1 / inverse(point.model.covariance).diagonal()
+    return np.asarray(
+        (own < COLLINEAR * point.model.covariance.diagonal()) & (own < point.model.noise)
+    )
 
 
 def _overlap(sensors: Array, size: int, count: int) -> Array:

@@ -3,8 +3,11 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import replace
+from functools import cached_property
 from itertools import pairwise
+from typing import Self
 
 import numpy as np
 
@@ -45,6 +48,12 @@ class Likelihood(ABC):
             reversion=float(score.reversion - unit_gradient * np.vdot(score.covariance, diffusion)),
         )
 
+    def without_buffers(self) -> Self:
+        """A copy that shares the readings, and makes its own working memory when it is called."""
+        twin = copy(self)
+        vars(twin).pop("_buffers", None)
+        return twin
+
     @abstractmethod
     def _score(self, diffusion: Array, noise: Array, rate: float, parts: int) -> Score:
         """The score with Σ itself as the covariance."""
@@ -74,21 +83,25 @@ class Asynchronous(Likelihood):
         self.values = np.concatenate([sensor.values for sensor in sensors])[order]
         self.is_first = np.isin(order, np.cumsum(counts) - counts)
         self.block = 8 if self.size < 70 else 24
-        kept = len(times)
+
+    @cached_property
+    def _buffers(self) -> Array:
+        """The filter's gains, for all readings or for one stretch of them."""
+        kept = len(self.times)
         if 8 * kept * self.size > GAIN_BYTES:
             # At this length, a stretch's gains and all stretches' checkpoints weigh the same.
             kept = min(kept, math.isqrt(kept * self.size))
-        self.gains = np.empty((kept, self.size))
+        return np.empty((kept, self.size))
 
     def _score(self, diffusion: Array, noise: Array, rate: float, parts: int) -> Score:
         count, size = len(self.times), self.size
         decay, growth = np.exp(-rate * self.gaps), variance_growth(rate, self.gaps)
         weights, innovations, errors, error_weights, time_gradients = np.empty((5, count))
-        keeps_gains = len(self.gains) == count
+        keeps_gains = len(self._buffers) == count
         stretches = self._stretches(parts if keeps_gains else parts * self._pieces(parts))
 
         def gains(at: slice) -> Array:
-            return self.gains[at] if keeps_gains else self.gains[: at.stop - at.start]
+            return self._buffers[at] if keeps_gains else self._buffers[: at.stop - at.start]
 
         def advance(at: slice, mean: Array, uncertainty: Array) -> None:
             readings = self.sensors[at], self.values[at], self.is_first[at], decay[at], growth[at]
@@ -138,7 +151,7 @@ class Asynchronous(Likelihood):
 
     def _pieces(self, parts: int) -> int:
         """Into how many pieces each part is cut, for a piece's gains to fit their buffer."""
-        return len(self.times) // (parts * len(self.gains)) + 1
+        return len(self.times) // (parts * len(self._buffers)) + 1
 
 
 class Synchronous(Likelihood):
@@ -149,13 +162,16 @@ class Synchronous(Likelihood):
         super().__init__(sensors[0].times, len(sensors))
         self.values = np.column_stack([sensor.values for sensor in sensors])
         self.sensors = np.tile(np.arange(self.size, dtype=np.uint32), len(self.times))
-        self.buffers = np.empty((7, *self.values.shape))
+
+    @cached_property
+    def _buffers(self) -> Array:
+        return np.empty((7, *self.values.shape))
 
     def _score(self, diffusion: Array, noise: Array, rate: float, parts: int) -> Score:
         rotated_noise, rotation = diagonalise(np.diag(noise), diffusion)
         rotated_noise = np.maximum(rotated_noise, 0)
         values, weights, innovations, state_gradients, state_hessians, errors, error_weights = (
-            self.buffers
+            self._buffers
         )
         np.matmul(self.values, rotation, out=values)
         decay, growth = np.exp(-rate * self.gaps), variance_growth(rate, self.gaps)

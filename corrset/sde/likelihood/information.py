@@ -69,15 +69,12 @@ class Information:
         return _diagonal(self.basis, 1 / self.weights)
 
     def partial_variances(self, precision: Array) -> Array:
-        """The variance of each partial correlation, by the delta method."""
-        root = np.sqrt(precision.diagonal())
-        link, total = correlation_of(precision), np.zeros_like(precision)
-        for size, term in _terms(self.basis / root[:, None], 1 / self.weights):
-            own, other = term.diagonal()[:, None], term.diagonal()
-            of_diagonals = own**2 + other**2 + 2 * term**2
-            of_link = (own * other + term**2) / 2
-            total += size * (of_link - link * term * (own + other) + link**2 * of_diagonals / 4)
-        return np.maximum(symmetric(total), 0)
+        """The variance of each partial correlation."""
+        return _scaled_variances(precision, self.basis, 1 / self.weights)
+
+    def correlation_variances(self, covariance: Array) -> Array:
+        """The variance of each correlation."""
+        return _scaled_variances(covariance, self.factor, 1 / self.weights)
 
     def curvatures(self) -> Array:
         """The gradient that a unit change of each pair alone takes away from its two entries."""
@@ -90,6 +87,18 @@ def _terms(basis: Array, weights: Array) -> Iterator[tuple[float, Array]]:
     kept = np.abs(sizes) > 1e-6 * sizes[-1]
     for size, direction in zip(sizes[kept], directions.T[kept], strict=True):
         yield size, (basis * direction) @ basis.T
+
+
+def _scaled_variances(matrix: Array, basis: Array, weights: Array) -> Array:
+    """The variances of a matrix's entries once its diagonal is scaled to 1, by the delta method."""
+    root = np.sqrt(matrix.diagonal())
+    link, total = correlation_of(matrix), np.zeros_like(matrix)
+    for size, term in _terms(basis / root[:, None], weights):
+        own, other = term.diagonal()[:, None], term.diagonal()
+        of_diagonals = own**2 + other**2 + 2 * term**2
+        of_link = (own * other + term**2) / 2
+        total += size * (of_link - link * term * (own + other) + link**2 * of_diagonals / 4)
+    return np.maximum(symmetric(total), 0)
 
 
 def _diagonal(basis: Array, weights: Array) -> Array:

@@ -3,6 +3,7 @@
 Values are edited and times are kept, so synchronous sensors stay synchronous.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -22,6 +23,8 @@ DRIFT_Z = 4.0
 # A random walk seldom seems to revert this many times over its whole length.
 CLEAR_REVERSION = 25
 HARMONICS = 6
+# The log-likelihood a step that logarithms must gain for the usual sensor.
+PROPORTIONAL_GAIN = 0.1
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,27 @@ def moves(sensor: Sensor) -> Array:
     """Which steps are more than rounding error."""
     rounding = 8 * np.finfo(float).eps * np.abs(sensor.values)
     return np.abs(np.diff(sensor.values)) > np.maximum(rounding[1:], rounding[:-1])
+
+
+def proportional(sensors: Sequence[Sensor]) -> list[str]:
+    """The sensors whose steps grow with their level, as rivers' do, if most sensors' clearly do."""
+    gains = {sensor.name: _gain_from_logarithms(sensor) for sensor in sensors}
+    if not gains or np.median(list(gains.values())) < PROPORTIONAL_GAIN:
+        return []
+    return [name for name, gain in gains.items() if gain > 0]
+
+
+def _gain_from_logarithms(sensor: Sensor) -> float:
+    """In log-likelihood a step, with steps taken as Laplace."""
+    if sensor.in_logarithms or sensor.is_counter or sensor.values.min() <= 0:
+        return 0.0
+    logarithms = np.log(sensor.values)
+    plain, relative = (np.abs(np.diff(values)).mean() for values in (sensor.values, logarithms))
+    return float(np.log(plain / relative) - logarithms.mean())
+
+
+def in_logarithms(sensor: Sensor) -> Sensor:
+    return replace(sensor, values=np.log(sensor.values), in_logarithms=True)
 
 
 def usual_steps(sensor: Sensor) -> Array:

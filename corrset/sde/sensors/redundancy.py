@@ -6,12 +6,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from corrset.collection import Array
-from corrset.sde.sensors.series import Sensor
+from corrset.sde.sensors.series import Sensor, are_read_together
 
 # The share of a sensor's variance that others may leave unexplained and still determine it.
 UNEXPLAINED = 1e-6
 MOST_TERMS = 12
-NEAR_COPY = 0.99
+# A fit can still tell closer twins apart if the sensors are read at the same times.
+NEAR_COPY, NEAR_SYNCHRONOUS_COPY = 0.99, 0.999
 ALIKE = 0.7
 COARSE_STEPS = 40
 
@@ -85,10 +86,11 @@ def near_copies(sensors: Sequence[Sensor]) -> tuple[dict[str, str], bool]:
     courses = np.array([np.interp(grid, s.times, s.values) for s in sensors])
     steps = np.diff(courses.reshape(len(sensors), COARSE_STEPS, -1).mean(axis=2))
     likeness = np.abs(_gram(steps - np.median(steps, axis=1, keepdims=True)))
+    limit = NEAR_SYNCHRONOUS_COPY if are_read_together(sensors) else NEAR_COPY
     reasons: dict[str, str] = {}
     kept: list[int] = []
     for position in sorted(range(len(sensors)), key=lambda p: -len(sensors[p].times)):
-        if twins := [other for other in kept if likeness[position, other] > NEAR_COPY]:
+        if twins := [other for other in kept if likeness[position, other] > limit]:
             reasons[sensors[position].name] = (
                 f"redundant, nearly a copy of {sensors[twins[0]].name}"
             )

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from corrset.collection import Array, Collection
+from corrset.collection import Collection
 from corrset.errors import CorrsetError, option
 from corrset.notes import Note
-from corrset.readers.clock import format_times
+from corrset.prepare.cleaning.days import day_numbers
 from corrset.sde.options import ModelOptions
 from corrset.sde.sensors import cleaning, redundancy
 from corrset.sde.sensors.series import Sensor, span_of
@@ -45,8 +45,12 @@ def screen(
     options: ModelOptions,
     *,
     keep_redundant: bool = False,
+    own_logarithms: bool = False,
 ) -> Screened:
-    """Set aside the sensors that say nothing of their own, and clean the rest."""
+    """Set aside the sensors that say nothing of their own, and clean the rest.
+
+    With `own_logarithms`, sensors whose steps grow with their level are taken by logarithms.
+    """
     set_aside = {sensor.name: reason for sensor in sensors if (reason := fault_of(sensor))}
 
     def left(candidates: Sequence[Sensor]) -> list[Sensor]:
@@ -58,6 +62,8 @@ def screen(
         set_aside |= dict.fromkeys(switches, SWITCH)
     if not keep_redundant:
         set_aside |= redundancy.determined(left(sensors))
+    logged = cleaning.proportional(left(sensors)) if own_logarithms else []
+    sensors = [cleaning.in_logarithms(s) if s.name in logged else s for s in sensors]
     cleaned = [cleaning.clean(sensor, options.keep_outliers) for sensor in left(sensors)]
     set_aside |= {
         c.sensor.name: RAMP if c.drifted else STUCK for c in cleaned if fault_of(c.sensor)
@@ -74,6 +80,7 @@ def screen(
         else:
             set_aside |= near
     notes = _cleaning_notes([c for c in cleaned if c.sensor.name not in set_aside]) + notes
+    notes.insert(0, Note("Sensors fitted by their logarithms", len(logged), tuple(logged)))
     return Screened(left(kept), set_aside, [note for note in notes if note.count != 0])
 
 
@@ -127,7 +134,7 @@ def _handle_daily_cycle(
 ) -> tuple[list[Sensor], list[Note]]:
     """Remove the cycle if asked, and otherwise say whether there is one."""
     dated = collection.readings is not None and collection.time_kind != "number"
-    if not dated or np.ptp(_days(collection, np.array(span_of(sensors)))) < LEAST_DAYS:
+    if not dated or np.ptp(day_numbers(collection, np.array(span_of(sensors)))) < LEAST_DAYS:
         if remove:
             raise CorrsetError(
                 f"{collection.name}: to remove a daily cycle, the times must be dates "
@@ -135,7 +142,7 @@ def _handle_daily_cycle(
             )
         return sensors, []
     if remove:
-        cycles = (cleaning.daily_cycle(s, _days(collection, s.times))[0] for s in sensors)
+        cycles = (cleaning.daily_cycle(s, day_numbers(collection, s.times))[0] for s in sensors)
         sensors = [replace(s, values=s.values - c) for s, c in zip(sensors, cycles, strict=True)]
         return sensors, [Note("Each sensor's daily cycle taken out")]
     strides = (len(sensor.times) // CYCLE_SAMPLE + 1 for sensor in sensors)
@@ -145,18 +152,10 @@ def _handle_daily_cycle(
     cyclic = tuple(
         s.name
         for s in samples
-        if not fault_of(s) and cleaning.daily_cycle(s, _days(collection, s.times))[1] > CLEAR_CYCLE
+        if not fault_of(s)
+        and cleaning.daily_cycle(s, day_numbers(collection, s.times))[1] > CLEAR_CYCLE
     )
     text = (
         f"Sensors that a daily cycle may link, unless {option('remove_daily_cycle', True)} is set"
     )
     return sensors, [Note(text, len(cyclic), cyclic)] if len(cyclic) > 1 else []
-
-
-def _days(collection: Collection, times: Array) -> Array:
-    """Days on the data's own wall clock, by which schedules run."""
-    if collection.time_kind == "days":
-        return times
-    return np.asarray(
-        (format_times(collection, times) - np.datetime64(0, "us")) / np.timedelta64(1, "D")
-    )

@@ -1,16 +1,19 @@
 """A collection's series as sensors: each with its own times and values."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 
 from corrset import limits
 from corrset.collection import Array, Collection, Readings, TimeRange
-from corrset.errors import CorrsetError
+from corrset.errors import CorrsetError, option
 from corrset.notes import Note
+from corrset.prepare.cleaning.clean import clean
 from corrset.readers.clock import parse_range, time_text
 from corrset.sde.options import ModelOptions
 
@@ -22,6 +25,8 @@ class Sensor:
     name: str
     times: Array
     values: Array
+    in_logarithms: bool = False
+    is_counter: bool = False
 
     @cached_property
     def usual_gap(self) -> float:
@@ -36,34 +41,41 @@ class Sensor:
 
 
 def sensors_of(collection: Collection, options: ModelOptions) -> tuple[list[Sensor], list[Note]]:
-    """Readings where there are any, else rows, whose times are then 0, 1, 2 and so on."""
+    """Readings where there are any, else rows. Spikes and jumps are still in them."""
     limits.SENSORS.check(len(collection), collection.name)
-    notes = []
-    if collection.readings is not None:
-        series = [_read(collection.readings, position) for position in range(len(collection))]
-        merged = len(collection.readings.times) - sum(len(times) for times, _ in series)
-        if collection.readings.bands is not None:
-            notes.append(Note("Readings left out, outside each series' fullest band", merged))
-    else:
-        rows = np.asarray(collection.rows, dtype=np.float64)
-        series = [(np.flatnonzero(np.isfinite(row)) * 1.0, row[np.isfinite(row)]) for row in rows]
-    prices = collection.quantity == "price" and not options.keep_prices
-    if prices and all((values > 0).all() for _, values in series):
-        series = [(times, np.log(values)) for times, values in series]
-        notes.append(Note("Prices fitted by their logarithms"))
-    named = zip(collection.ids, series, strict=True)
-    sensors = [Sensor(str(name), times, values) for name, (times, values) in named]
+    everything = collection.as_readings()
+    readings = _in_fullest_bands(everything)
+    left_out = len(everything.times) - len(readings.times)
+    cleaned = clean(
+        collection, readings, options, logarithms=False if options.keep_prices else None
+    )
+    sensors = [
+        Sensor(str(name), *cleaned.series(position), bool(in_logarithms), bool(is_counter))
+        for position, (name, in_logarithms, is_counter) in enumerate(
+            zip(collection.ids, cleaned.in_logarithms, cleaned.is_counter, strict=True)
+        )
+    ]
+    notes = [Note("Readings left out, outside each series' fullest band", left_out), *cleaned.notes]
     return sensors, [note for note in notes if note.count != 0]
 
 
-def _read(readings: Readings, position: int) -> tuple[Array, Array]:
-    span = readings.span(position)
-    times, values = readings.times[span], readings.values[span]
-    if readings.bands is None or not len(times):
-        return times, values
-    bands = readings.bands.codes[span] + 1
-    fullest = bands == np.bincount(bands).argmax()
-    return times[fullest], values[fullest]
+def _in_fullest_bands(readings: Readings) -> Readings:
+    if readings.bands is None:
+        return readings
+    bands, kept = readings.bands.codes + 1, np.zeros(len(readings.times), dtype=bool)
+    for span in map(readings.span, np.flatnonzero(np.diff(readings.offsets)).tolist()):
+        kept[span] = bands[span] == np.bincount(bands[span]).argmax()
+    return readings.keeping(kept)
+
+
+def instants_of(sensors: Sequence[Sensor]) -> Array:
+    """The times at which any of the sensors is read."""
+    return np.unique(np.concatenate([sensor.times for sensor in sensors]))
+
+
+def are_read_together(sensors: Sequence[Sensor]) -> bool:
+    """Whether the usual sensor is read at most of the times at which any is."""
+    return bool(np.median([len(s.times) for s in sensors]) > 0.75 * len(instants_of(sensors)))
 
 
 def span_of(sensors: Sequence[Sensor]) -> tuple[float, float]:
@@ -88,6 +100,22 @@ def range_with_readings(
             f"{_shown(between[1], 'the end')}. The data run from {first} to {last}."
         )
     return start, end
+
+
+def parse_length(collection: Collection, value: Any, name: str, may_be_zero: bool = False) -> float:
+    """The option `name` as a length of time: a number or, for dates, text such as "12h"."""
+    try:
+        length = float(value)
+    except (TypeError, ValueError):
+        length = math.nan
+        if collection.time_kind == "datetime":
+            length = pd.to_timedelta(value, errors="coerce").total_seconds()
+    if not (0 < length < math.inf or (may_be_zero and length == 0)):
+        example = "12h or 30min" if collection.time_kind == "datetime" else "500"
+        raise CorrsetError(
+            f"{option(name)} must be a length of time, such as {example}, not {value!r}."
+        )
+    return length
 
 
 def range_setting(collection: Collection, ends: tuple[float, float]) -> list[str | None]:

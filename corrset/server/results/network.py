@@ -52,7 +52,8 @@ def fit(results: Results) -> PrecisionFit:
     )
     if view.sparsity is None:
         return best
-    return replace(best, network=best.networks[min(view.sparsity, len(best.networks) - 1)])
+    penalty = float(best.path["penalty"].iloc[min(view.sparsity, len(best.path) - 1)])
+    return results.kept("Fitting these links", PrecisionFit.at, best, penalty)
 
 
 def moment(series: Collection, share: float) -> float:

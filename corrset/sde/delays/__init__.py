@@ -1,0 +1,1 @@
+"""Delays between sensors: finding them, testing them, and lining the sensors up."""

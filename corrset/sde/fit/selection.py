@@ -1,0 +1,139 @@
+"""Choosing the number of common factors and the links, and fitting those exactly."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from corrset.collection import Array
+from corrset.sde.fit.factors import loading_count, most_factors, without_factors
+from corrset.sde.fit.fitting import Fitting
+from corrset.sde.fit.objective import Point
+from corrset.sde.fit.sparse import LEAST_PENALTY, Approximation, Network, link_prices
+from corrset.sde.fit.uncertainty import FAINT_LINK
+from corrset.sde.matrices import correlation_of
+
+
+@dataclass(frozen=True, eq=False)
+class Draft:
+    """A penalty path around `centre`, found without a pass over the readings."""
+
+    centre: Point
+    approximation: Approximation
+    path: list[Network]
+
+    @property
+    def best(self) -> Network:
+        strict = (network for network in self.path if network.penalty >= LEAST_PENALTY)
+        return min(strict, key=lambda network: network.bic)
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    """The exact fit on the `chosen` links, and the penalty path that they lie on."""
+
+    point: Point
+    chosen: Network
+    path: list[Network]
+    approximation: Approximation
+
+    def at(self, fitting: Fitting, penalty: float) -> "Selection":
+        """The exact fit at another penalty. One on the path keeps the links that it has there."""
+        known = [n for n in self.path if math.isclose(n.penalty, penalty, rel_tol=1e-9)]
+        chosen = known[0] if known else self.approximation.at(penalty)
+        others = [n for n in self.path if (n.penalty - penalty) * (n.links - chosen.links) < 0]
+        path = sorted([chosen, *others], key=lambda network: -network.penalty)
+        return _refit(fitting, Draft(self.point, self.approximation, path), chosen)
+
+
+def select(fitting: Fitting, q: float, factors: int | None) -> Selection:
+    """The network with the least BIC, beside `factors` factors or else the best number."""
+    drafts = _drafts(fitting, q, factors)
+    first = min((_refit(fitting, d, d.best) for d in drafts), key=lambda s: _bic(fitting, s))
+    # A second round, centred on the exact fit, corrects the first one's quadratic.
+    clear, is_faint = _without_faint_links(fitting, first.point)
+    draft = _draft(fitting, clear, q, is_faint)
+    second = _refit(fitting, draft, draft.best)
+    return second if is_faint.any() else min(second, first, key=lambda s: _bic(fitting, s))
+
+
+def dense_selection(fitting: Fitting) -> Selection:
+    """Every link, and no factors, which could not be told from them."""
+    pilot = fitting.pilot
+    network = Network(0.0, pilot.precision)
+    approximation = _approximation(fitting, pilot, 1.0)
+    return Selection(pilot, network, [network], approximation)
+
+
+def _drafts(fitting: Fitting, q: float, factors: int | None) -> list[Draft]:
+    """Those worth an exact fit: one without factors, and one with if they promise to help."""
+
+    def beside(count: int) -> Draft:
+        return _draft(fitting, without_factors(fitting.objective, fitting.pilot, count), q)
+
+    def promise(draft: Draft) -> float:
+        return draft.best.bic + _price_of_factors(fitting, draft.centre)
+
+    if factors is not None:
+        return [beside(factors)]
+    plain = best = beside(0)
+    for count in range(1, most_factors(len(fitting.counts)) + 1):
+        if promise(draft := beside(count)) >= promise(best):
+            break
+        best = draft
+    return [plain] if best is plain else [plain, best]
+
+
+def _approximation(
+    fitting: Fitting, centre: Point, q: float, is_faint: Array | None = None
+) -> Approximation:
+    prices = link_prices(len(fitting.counts), fitting.counts.mean(), not fitting.is_misfit.any())
+    return Approximation(centre, fitting.inflation, prices, q, is_faint)
+
+
+def _draft(fitting: Fitting, centre: Point, q: float, is_faint: Array | None = None) -> Draft:
+    approximation = _approximation(fitting, centre, q, is_faint)
+    fitting.begin("Choosing links")
+    return Draft(centre, approximation, approximation.path(fitting.step))
+
+
+def _refit(fitting: Fitting, draft: Draft, chosen: Network) -> Selection:
+    point = _on_links_of(fitting, draft.centre, chosen.precision)
+    exact = replace(chosen, precision=point.precision)
+    path = [exact if network is chosen else network for network in draft.path]
+    return Selection(point, exact, path, draft.approximation)
+
+
+def _on_links_of(fitting: Fitting, point: Point, precision: Array) -> Point:
+    """The exact fit on the links of `precision`, which is also where it starts."""
+    if point.converged and np.array_equal(precision != 0, point.precision != 0):
+        return point
+    start = fitting.objective.of_network(point.model, precision, point.loadings)
+    return fitting.on_links(precision != 0, start)
+
+
+def _without_faint_links(fitting: Fitting, point: Point) -> tuple[Point, Array]:
+    """The fit without the faint links of sensors that the model does not fit, and those pairs.
+
+    With enough readings a wrong model makes faint links everywhere. The faintest go first,
+    because the links that they stood beside may then prove clear.
+    """
+    is_suspect = np.logical_or.outer(fitting.is_misfit, fitting.is_misfit)
+    for share in (0.6, 1, 1):
+        is_faint = is_suspect & (np.abs(correlation_of(point.precision)) < share * FAINT_LINK)
+        dropped = point.precision * is_faint
+        # Adding what is dropped to the diagonal keeps the matrix positive definite.
+        start = point.precision - dropped + np.diag(np.abs(dropped).sum(axis=1))
+        point = _on_links_of(fitting, point, start)
+    return point, is_suspect & (point.precision == 0)
+
+
+def _price_of_factors(fitting: Fitting, point: Point) -> float:
+    each = np.log(fitting.counts.mean()) * np.median(fitting.inflation)
+    return float(each * loading_count(*point.loadings.shape))
+
+
+def _bic(fitting: Fitting, selection: Selection) -> float:
+    point = selection.point
+    prices = selection.approximation.price(point.precision) + _price_of_factors(fitting, point)
+    return prices - 2 * point.value
