@@ -29,7 +29,7 @@ class Panel:
 
 @dataclass(frozen=True)
 class Export:
-    tab: str
+    tab: str | None
     file: str
     write: Write
 
@@ -63,8 +63,8 @@ def panel(
     return lambda fill: Panel(name, fill, tab, leads, after, early, when, on_request)
 
 
-def export(tab: str, file: str) -> Callable[[Write], Export]:
-    """Declare the function that writes `file` for a row of a tab's Export menu."""
+def export(tab: str | None, file: str) -> Callable[[Write], Export]:
+    """Declare the function that writes `file` for a row of a tab's Export menu, or of any tab's."""
     return lambda write: Export(tab, file, write)
 
 

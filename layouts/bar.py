@@ -3,6 +3,7 @@
 from dash import dcc, html
 
 from .parts import box, button, choice, when
+from .sheet import name_button
 from .tab import Tab
 
 
@@ -15,6 +16,7 @@ def bar(tabs: list[Tab]) -> html.Header:
             choice("tab", {tab.name: tab.title for tab in tabs}, "tabs"),
             box(
                 "tools",
+                name_button(),
                 button("?", "quiet round", "Keyboard shortcuts", action="keys"),
                 button("", "quiet round theme", "Light or dark (T)", action="theme"),
                 button("Present", title="Large type and thick lines (P)", toggle="present"),

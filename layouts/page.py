@@ -6,9 +6,10 @@ from corrset.plots.theme import css_variables
 
 from .bar import bar
 from .parts import attributes, box, button, panel, status
-from .tabs import data, groups, network
+from .sheet import name_box, sheet
+from .tabs import atlas, data, groups, network
 
-TABS = (groups.tab, network.tab, data.tab)
+TABS = (groups.tab, atlas.tab, network.tab, data.tab)
 
 
 def document() -> str:
@@ -29,6 +30,8 @@ def page() -> html.Div:
         bar(tabs),
         _notices(),
         *(tab.layout() for tab in tabs),
+        sheet(),
+        name_box(),
         button("", "cue", action="reveal"),
         html.Dialog(keys, id="shortcuts"),
         box("drop-veil", html.P("Drop files or a folder to open them")),

@@ -3,7 +3,7 @@
 const Keys = {
   rows: [],
 
-  /* `acts` maps each key to a function of the event. They work on `tab`, or everywhere if null. */
+  /* `acts` maps each key to a function of the event. They work on `tab`, which may be a list, or everywhere if null. */
   add(tab, label, meaning, acts) {
     Keys.rows.push({ tab, label, meaning, acts });
   },
@@ -23,7 +23,7 @@ const Keys = {
     if (document.querySelector("dialog[open], [role=listbox]")) return;
     if (target.matches("input")) target.blur();
     else if (popup) popup.open = false;
-    else View.change({ present: false });
+    else View.change(View.now.sheet ? { sheet: null } : { present: false });
   },
 
   showTab(number) {
@@ -45,7 +45,7 @@ const Keys = {
     // AltGr, which some keyboards need for brackets, arrives as Ctrl and Alt together.
     const isChord = event.metaKey || event.ctrlKey !== event.altKey;
     if (isTyping || isSteering || isScrolling || isChord || !View.now.data) return;
-    const applies = ({ tab, acts }) => [null, View.now.tab].includes(tab) && Object.hasOwn(acts, key);
+    const applies = ({ tab, acts }) => (!tab || [tab].flat().includes(View.now.tab)) && Object.hasOwn(acts, key);
     const act = Keys.rows.find(applies)?.acts[key];
     if (!act) return;
     event.preventDefault();

@@ -90,11 +90,11 @@ Object.assign(Actions, {
   release: ({ of }) => Groups.place(null, of),
 });
 
-Keys.add("groups", "← →", "k down or up; with Shift, by ten", {
+Keys.add(["groups", "atlas"], "← →", "k down or up; with Shift, by ten", {
   ArrowLeft: (event) => Groups.stepK(event.shiftKey ? -10 : -1),
   ArrowRight: (event) => Groups.stepK(event.shiftKey ? 10 : 1),
 });
-Keys.add("groups", "[ ]", "θ down or up; also ↓ ↑ when presenting", {
+Keys.add(["groups", "atlas"], "[ ]", "θ down or up; also ↓ ↑ when presenting", {
   "[": () => Groups.stepTheta(-1),
   "]": () => Groups.stepTheta(1),
   ArrowDown: () => Groups.stepTheta(-1),

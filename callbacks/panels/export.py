@@ -11,8 +11,8 @@ BYTE_ORDER_MARK = "\ufeff"
 
 @panel("export", None, leads=True, on_request=True)
 def save(asked: Asked) -> None:
-    wanted = (asked.view.tab, asked.detail)
-    export = next((each for each in declared(Export) if (each.tab, each.file) == wanted), None)
+    wanted = [(tab, asked.detail) for tab in (asked.view.tab, None)]
+    export = next((each for each in declared(Export) if (each.tab, each.file) in wanted), None)
     if export is None:
         raise CorrsetError("There is no such export.")
     content = BYTE_ORDER_MARK * export.file.endswith(".csv") + export.write(asked)

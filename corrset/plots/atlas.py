@@ -23,8 +23,9 @@ ODDEST_DRAWN = 50
 LOG_SPAN = 30
 # Clusters are also numbered on the plot, so the further colours need not be safe for everyone.
 KIND_COLOURS = (
-    *SERIES_COLOURS,
-    *("#8463d6", "#c23b5a", "#6fb344", "#8c613c", "#1fb5b0", "#f08a7a", "#4a5aa8"),
+    *SERIES_COLOURS[:5],
+    *("#8463d6", "#6fb344", "#8c613c", "#c23b5a", "#1fb5b0", "#f08a7a", "#4a5aa8"),
+    *SERIES_COLOURS[5:],
 )
 MOST_NUMBERED = 40
 
@@ -39,10 +40,7 @@ class Scale:
 
     @classmethod
     def of(cls, atlas: Atlas, name: str) -> "Scale":
-        cells = cells_of(atlas, name)
-        if cells.dtype.kind not in "iuf":
-            raise CorrsetError(f"{name!r:.60} does not hold numbers, so it cannot be an axis.")
-        values = cells.to_numpy(float, na_value=np.nan)
+        values = numbers_of(atlas, name)
         known = values[np.isfinite(values)]
         if not len(known) or known.min() <= 0 or name.startswith(PREFIX):
             return cls(name, values, is_log=False)
@@ -63,6 +61,13 @@ class Scale:
             "autorange": "reversed" if is_magnitude else True,
             "minorloglabels": "complete",
         }
+
+
+def numbers_of(atlas: Atlas, column: str) -> Array:
+    cells = cells_of(atlas, column)
+    if cells.dtype.kind not in "iuf":
+        raise CorrsetError(f"{column!r:.60} does not hold numbers, so it cannot be an axis.")
+    return np.asarray(cells.to_numpy(float, na_value=np.nan))
 
 
 def atlas_figure(atlas: Atlas, x: str, y: str, colour: str) -> "go.Figure":
@@ -103,7 +108,10 @@ def dots(
         annotations=numbers,
         showlegend=colour != CLUSTER and "colorbar" not in marker,
         legend={"itemsizing": "constant"},
-        meta={"caption": _caption(len(drawn), len(drawable), len(atlas.collection))},
+        meta={
+            "axes": [x, y],
+            "caption": _caption(len(drawn), len(drawable), len(atlas.collection)),
+        },
     )
 
 

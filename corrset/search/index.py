@@ -269,6 +269,12 @@ class Index:
             found = most_similar(self.collection, ledger, position, count)
         return found if query.max_lag else found.drop(columns="lag")
 
+    def searched(self, *, where: Where = None, exclude: Iterable[object] | object = None) -> Array:
+        """Which series a question with these settings searches, as a mask over the input."""
+        query = Query.of({"where": where, "exclude": exclude})
+        with self._working():
+            return self._atlases.allowed(Constraints.of(query)).copy()
+
     def lookup(self, text: str, count: int = 10) -> pd.DataFrame:
         """The series whose id or catalogue name contains `text`, whatever its case and spaces.
 

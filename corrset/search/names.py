@@ -35,11 +35,13 @@ class Names:
         is_inside = ~pc.starts_with(keys, _key(text)).to_numpy(zero_copy_only=False)
         ranks = is_inside * 2**32 + pc.binary_length(keys).to_numpy()
         # A series can match once in each column.
-        best = pd.Series(ranks, hits).nsmallest(count * len(self._columns)).index
-        columns, positions = np.divmod(best.to_numpy(), len(self._collection))
+        best = pd.Series(ranks, hits).nsmallest(count * len(self._columns))
+        columns, positions = np.divmod(best.index.to_numpy(), len(self._collection))
         names = [self._columns[c][p] for c, p in zip(columns, positions, strict=True)]
         found = {"id": self._collection.ids[positions], "name": pd.array(names, "str")}
-        return pd.DataFrame(found, positions).drop_duplicates("id").head(count)
+        ordered = pd.DataFrame(found, positions).assign(rank=best.to_numpy())
+        ordered = ordered.sort_values(["rank", "id"]).drop(columns="rank")
+        return ordered.drop_duplicates("id").head(count)
 
     def position_of(self, name: str) -> int:
         """The one series that has this id or name, whatever its case and spaces."""

@@ -19,6 +19,7 @@ from ..parts import (
     table,
     when,
 )
+from ..sheet import filter_buttons
 from ..tab import Tab, file_row, picture_row, report_rows
 from . import lags
 from .comparison import comparison_chips
@@ -60,7 +61,7 @@ def tab() -> Tab:
         lags.order_card(),
     ]
     row = html.Div(id="groups", style={"--count": GROUP_COUNT})
-    thumbnails = panel("groups", "strip", row, status("groups"))
+    thumbnails = panel("groups", "strip", row, box("families", id="families"), status("groups"))
     main = [
         box("first-screen", box("pair wide-left", _curves(), heatmap_card()), thumbnails),
         box("pair wide-left second-screen", _members(), detail_card()),
@@ -68,7 +69,13 @@ def tab() -> Tab:
     ]
     pictures = [picture_row(text, name) for text, name in PICTURES.items()]
     pictures.append(when("max_lag", picture_row("Lags", "lags")))
-    exports = [file_row("Members", CSV="members.csv"), *pictures, period_exports(), *report_rows()]
+    exports = [
+        file_row("Members", CSV="members.csv"),
+        file_row("Every series", CSV="series.csv"),
+        *pictures,
+        period_exports(),
+        *report_rows(),
+    ]
     return Tab("groups", "Groups", sidebar, [_headline(), *main], exports)
 
 
@@ -115,6 +122,7 @@ def _headline() -> html.Div:
         panel("answer", "chips", html.Span(id="next-steps", className="chips")),
         html.Span(id="constraints", className="chips"),
         kinds_line(),
+        filter_buttons(),
         *comparison_chips(),
         panel("chance", "chance", html.Span(id="chance"), status("chance")),
     )

@@ -15,6 +15,7 @@ from corrset.server.results import groups
 from ...asked import Asked
 from ...declaring import panel
 from ...markup import action, duration, headline, offer
+from ..sheet.filters import filter_chips
 
 CHIPS_SHOWN = 3
 
@@ -24,7 +25,10 @@ def fill_answer(asked: Asked) -> None:
     query = groups.question(asked.view)
     # These come first, because taking back a pin is also the way out of an error.
     asked.show(
-        "constraints", _chips(query, "include", "pinned") + _chips(query, "exclude", "excluded")
+        "constraints",
+        filter_chips(query)
+        + _chips(query, "include", "pinned")
+        + _chips(query, "exclude", "excluded"),
     )
     try:
         found = groups.found(asked.results)
@@ -36,7 +40,7 @@ def fill_answer(asked: Asked) -> None:
             asked.show("next-steps", None)
         raise
     is_later = groups.shows_later_group(asked.view)
-    if is_later and asked.view.group >= (count := len(groups.grouping(asked.results).answers)):
+    if is_later and asked.view.group >= (count := len(groups.grouping(asked.results))):
         asked.corrections["group"] = max(count - 1, 0)
     _show(asked, found)
     asked.show("next-steps", None if is_later else _next_steps(query, found))

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from corrset import limits
 from corrset.collection import Array
 from corrset.search.index import Index
-from corrset.search.query import GROUP_COUNT, Query
-from corrset.search.results import Answer, Chance, CorrelatedSet, Frontier
+from corrset.search.query import Query
+from corrset.search.results import Answer, Chance, CorrelatedSet, Frontier, Groups
 from corrset.server.jobs import Job, Pending
 from corrset.server.results import Results
 from corrset.server.view import View
@@ -28,15 +28,6 @@ class Hashing:
     buckets: int
 
 
-@dataclass(frozen=True)
-class Grouping:
-    """Distinct groups, the size of each one's family, and how many series are in none."""
-
-    answers: tuple[Answer, ...]
-    families: tuple[int, ...]
-    ungrouped: int
-
-
 def question(view: View) -> Query:
     """The view's query. An exact one leaves m out, so that moving m does not disturb a proof."""
     unhashed = view.query_ignoring("m", "seed")
@@ -52,8 +43,8 @@ def shows_later_group(view: View) -> bool:
 def found(results: Results) -> CorrelatedSet:
     """The set on show: the best one, or the chosen one of the distinct groups."""
     index, view = results.index(), results.view
-    if shows_later_group(view) and (answers := grouping(results).answers):
-        return index.restore(answers[min(view.group, len(answers) - 1)])
+    if shows_later_group(view) and (distinct := grouping(results)):
+        return distinct[min(view.group, len(distinct) - 1)]
     return index.restore(results.kept("Searching", _find, index, question(view)))
 
 
@@ -84,8 +75,9 @@ def frontier_query(view: View) -> Query:
     return query.but(time_limit=min(query.time_limit, FRONTIER_SECONDS))
 
 
-def grouping(results: Results) -> Grouping:
-    return results.kept("Finding other groups", _group, results.index(), group_query(results.view))
+def grouping(results: Results) -> Groups:
+    query, count = group_query(results.view), results.view.group_count
+    return results.kept("Finding other groups", _group, results.index(), query, count)
 
 
 def group_query(view: View) -> Query:
@@ -126,7 +118,5 @@ def _trace(index: Index, query: Query, progress: Job) -> Frontier:
     return index.frontier(sizes, **query.keywords("frontier"), progress=progress)
 
 
-def _group(index: Index, query: Query, progress: Job) -> Grouping:
-    groups = index.groups(**query.keywords("groups"), count=GROUP_COUNT, progress=progress)
-    families = tuple(group.family_size for group in groups)
-    return Grouping(tuple(group.answer for group in groups), families, len(groups.ungrouped))
+def _group(index: Index, query: Query, count: int, progress: Job) -> Groups:
+    return index.groups(**query.keywords("groups"), count=count, progress=progress)

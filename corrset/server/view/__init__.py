@@ -7,6 +7,7 @@ from pydantic import PrivateAttr, ValidationError
 from corrset.collection import Collection
 from corrset.errors import CorrsetError
 from corrset.search.query import Query
+from corrset.server.view.atlas import AtlasState
 from corrset.server.view.changes import ChangesState
 from corrset.server.view.common import DataChoice, Look, Selection, refusal
 from corrset.server.view.fields import State
@@ -21,6 +22,7 @@ class View(
     Selection,
     GroupsState,
     StarsState,
+    AtlasState,
     NetworkState,
     ChangesState,
 ):

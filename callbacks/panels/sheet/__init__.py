@@ -1,0 +1,1 @@
+"""The panels that any tab can open: the name box and the sheet."""
