@@ -2,30 +2,32 @@
 
 from corrset.exports import code
 from corrset.server.results import Results
-from corrset.server.results.changes import split_time
-from corrset.server.results.network import time_range
+from corrset.server.results.changes import before_and_after
 
 
 def lines(results: Results) -> list[str]:
     """What follows the fit in the Network tab's script."""
-    (start, end), split = time_range(results), split_time(results)
+    before, after = before_and_after(results)
     comparing = code.call(
         "corrset.find_changes",
         "data",
-        before=(start, split),
-        after=(split, end),
+        before=before,
+        after=after,
         remove_daily_cycle=results.view.remove_daily_cycle,
     )
-    return [f"changes = {comparing}", "print(changes.summary)"]
+    return [
+        f"changes = {comparing}",
+        'print(changes.summary, *changes.findings["description"], sep="\\n")',
+    ]
 
 
 def command(results: Results) -> str:
-    start, end = time_range(results)
+    (start, split), (_, end) = before_and_after(results)
     return code.command(
         "changes",
         results.dataset,
         remove_daily_cycle=results.view.remove_daily_cycle,
         start=start,
-        split=split_time(results),
+        split=split,
         end=end,
     )

@@ -2,37 +2,49 @@
 
 from dash import html
 
-from ..parts import box, button, card, control, graph, headline, slider, status, when
-from ..tab import picture_row
+from ..parts import box, button, card, control, graph, headline, slider, status, text_box, when
+from ..tab import file_row, picture_row
 
 
 def controls() -> html.Div:
     split = slider("split", 0, 1, 0.001, updatemode="mouseup", included=False)
-    time = html.P(id="split-text", className="caption")
-    return box(
+    query = box(
         "card query",
         button("Compare before and after", toggle="compare"),
-        when("compare", control("Split", "the time at", None, split, time)),
+        when("compare", control("Split", "at", text_box("split_at", "split-time"), split)),
     )
+    notes = card("changes", "Notes on the comparison", html.Ul(id="changes-notes"), kind="notes")
+    return box("comparing", query, when("compare", notes))
 
 
 def results() -> html.Div:
+    findings = card("changes", "What changed", html.Ul(id="findings"))
+    title = html.Span("Readings", id="evidence-title")
+    evidence = card("evidence", title, graph("evidence"), status("evidence"))
     timeline = card(
         "timeline",
-        "Change over time",
+        "Each window against the time before the split",
         graph("timeline"),
         html.P(id="timeline-note", className="caption"),
         status("timeline"),
         tools=html.Span("Click to split there", className="aside"),
     )
     scores = card("changes", "Which sensors changed", graph("scores"))
-    words = headline(
-        "changes", "changes-headline", html.Span(id="changed-links", className="chips")
+    return when(
+        "compare",
+        box(
+            "changes",
+            headline("changes", "changes-headline"),
+            box("pair", findings, evidence),
+            box("pair wide-left", timeline, scores),
+        ),
     )
-    return when("compare", box("changes", words, box("pair wide-left", timeline, scores)))
 
 
 def exports() -> html.Div:
     return when(
-        "compare", picture_row("Timeline", "timeline"), picture_row("Change scores", "scores")
+        "compare",
+        file_row("What changed", CSV="changes.csv"),
+        picture_row("Timeline", "timeline"),
+        picture_row("Change scores", "scores"),
     )

@@ -25,15 +25,15 @@ class Kind(StrEnum):
 
 
 WORDING = {
-    Kind.LEVEL: "{sensor} {went} from {before} to {after}{unit}",
-    Kind.SPREAD: "{sensor}'s usual step {went} from {before} to {after}{unit}",
-    Kind.BURST: "{sensor} briefly {went} from {before} to {after}{unit}",
-    Kind.WOKE: "{sensor} was flat at {before}, and {went} to {after}{unit}",
-    Kind.FROZE: "{sensor} froze at {after}{unit}",
-    Kind.STOPPED: "{sensor} stopped reporting",
-    Kind.BROKEN_LINK: "The link {sensor} – {other} broke: {before} to {after}",
-    Kind.NEW_LINK: "A link {sensor} – {other} appeared: {before} to {after}",
-    Kind.CHANGED_LINK: "The link {sensor} – {other} changed: {before} to {after}",
+    Kind.LEVEL: "{sensor}: level {went} from {before} to {after}{unit}",
+    Kind.SPREAD: "{sensor}: usual step {went} from {before} to {after}{unit}",
+    Kind.BURST: "{sensor}: burst from {before} to {after}{unit}",
+    Kind.WOKE: "{sensor}: was flat at {before}, and {went} to {after}{unit}",
+    Kind.FROZE: "{sensor}: frozen at {after}{unit}",
+    Kind.STOPPED: "{sensor}: no readings",
+    Kind.BROKEN_LINK: "{sensor} – {other}: link broke, from {before} to {after}",
+    Kind.NEW_LINK: "{sensor} – {other}: link appeared, from {before} to {after}",
+    Kind.CHANGED_LINK: "{sensor} – {other}: link changed from {before} to {after}",
 }
 
 
@@ -103,7 +103,7 @@ def _told_apart(before: float, after: float) -> tuple[str, str]:
 def _when(began: object, ended: object) -> str:
     if pd.isna(ended):
         return f", since {shown_time(began)}."
-    return f", from {shown_time(began)} until {shown_time(ended)}."
+    return f", between {shown_time(began)} and {shown_time(ended)}."
 
 
 def shown_time(time: object) -> str:

@@ -20,6 +20,9 @@ from corrset.sde.sensors import redundancy
 from corrset.sde.sensors.screening import fault_of, set_aside_notes
 from corrset.sde.sensors.series import Sensor
 
+# What the fits leave out or clean away is still seen when each sensor is watched by itself.
+FOR_LINKS = "For links only"
+
 # A time range on the readings' own clock.
 Span = tuple[float, float]
 
@@ -95,14 +98,22 @@ class Monitor:
             findings=sorted(findings, key=lambda finding: -finding.score),
             links=linked.links,
             converged=linked.converged,
-            notes=[*linked.notes, Note("Sensors with too few readings", len(unscored), unscored)],
+            notes=[
+                *labelled(FOR_LINKS, linked.notes),
+                Note("Sensors with too few readings", len(unscored), unscored),
+            ],
         )
 
     def notes(self) -> list[Note]:
         """About the reference, once a later time range has been compared with it."""
         short = tuple(name for name in self._reference if name not in self._watches)
-        own = [*self._links.notes(), Note("Sensors too short to watch alone", len(short), short)]
-        return set_aside_notes(self._copies) + labelled("First time range", own)
+        own = [
+            *labelled(FOR_LINKS, self._links.notes()),
+            Note("Sensors with too few readings", len(short), short),
+        ]
+        return labelled(FOR_LINKS, set_aside_notes(self._copies)) + labelled(
+            "First time range", own
+        )
 
     def _lapses(self, later: Sequence[Sensor]) -> list[Finding]:
         instants = _instants(later)

@@ -4,6 +4,8 @@ import numpy as np
 
 from corrset.collection import Array
 
+# A change that is over in fewer readings than this is brief.
+LASTING = 16
 # A change has ended once this many readings, or its width if that is more, are back to normal.
 PATIENCE = 4
 
@@ -29,7 +31,10 @@ def extent(deviations: Array, start: int, width: int) -> slice:
     middle = start + int(votes[start : start + width].argmax())
     patience = max(width, PATIENCE) / 2
     earlier, later = votes[:middle][::-1], votes[middle + 1 :]
-    return slice(middle - _reach(earlier, patience), middle + 1 + _reach(later, patience))
+    start, stop = middle - _reach(earlier, patience), middle + 1 + _reach(later, patience)
+    # A few ordinary readings at the very end do not show that a long change is over.
+    is_over = len(votes) - stop >= min(LASTING, (stop - start) / PATIENCE)
+    return slice(start, stop if is_over else len(votes))
 
 
 def _reach(votes: Array, patience: float) -> int:

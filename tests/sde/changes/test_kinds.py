@@ -24,7 +24,7 @@ def test_a_level_shift_is_measured_and_dated(seed):
     assert (found["before"], found["after"]) == pytest.approx((100, 75), abs=5)
     assert found["began"] == table.loc[of(table, "s2"), "time"].min()
     assert np.isnan(found["ended"])
-    assert found["description"].startswith("s2 fell from ")
+    assert found["description"].startswith("s2: level fell from ")
 
 
 def test_a_level_shift_that_came_between_the_time_ranges_is_found():
@@ -132,7 +132,7 @@ def test_a_second_range_of_a_few_readings_is_judged_without_links():
     changes = halves(rows)
     assert kinds(changes) == {("2", "level")}
     assert changes.links.empty
-    assert any("Links not compared" in note.kind for note in changes.notes)
+    assert any("Not compared" in note.kind for note in changes.notes)
 
 
 def test_the_reference_may_come_after_the_range_that_is_judged():

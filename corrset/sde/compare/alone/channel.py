@@ -11,13 +11,11 @@ import numpy as np
 
 from corrset.collection import Array
 from corrset.sde.compare.alone.forecast import Forecast
-from corrset.sde.compare.stretches import running_means
+from corrset.sde.compare.stretches import LASTING, running_means
 
 WIDTHS = 2 ** np.arange(9)
 # The reference is cut into at least this many stretches, to see how high its scores usually peak.
 STRETCHES = 4
-# A change that is over in fewer readings than this is brief.
-LASTING = 16
 # An alarm must also beat the reference's own highest score, by this factor.
 RECORD_MARGIN = 1.25
 # Scatter below this share of the usual step is taken for rounding.

@@ -9,10 +9,10 @@ from operator import attrgetter
 import numpy as np
 
 from corrset.collection import Array
-from corrset.sde.compare.alone.channel import LASTING, Channel, Margins, Peak
+from corrset.sde.compare.alone.channel import Channel, Margins, Peak
 from corrset.sde.compare.course import DailyCourse
 from corrset.sde.compare.findings import Finding, Kind
-from corrset.sde.compare.stretches import extent, onset, time_at
+from corrset.sde.compare.stretches import LASTING, extent, onset, time_at
 from corrset.sde.sensors import cleaning
 from corrset.sde.sensors.series import Sensor
 

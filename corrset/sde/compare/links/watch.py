@@ -26,7 +26,7 @@ from corrset.sde.sensors.screening import (
 )
 from corrset.sde.sensors.series import Sensor
 
-NOT_COMPARED = Note("Links not compared, as too few sensors vary and are read often enough")
+NOT_COMPARED = Note("Not compared, as too few sensors vary and are read often enough")
 # A link has broken, or is new, if it is this many times weaker in one of the time ranges.
 BROKEN_RATIO = 2.5
 
