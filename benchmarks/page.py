@@ -1,5 +1,6 @@
 """The dashboard in Chromium: slider to paint beside a plain page, a drag, a drop, and start-up."""
 
+import random
 import subprocess
 import sys
 import tempfile
@@ -10,19 +11,24 @@ from pathlib import Path
 import numpy as np
 from playwright.sync_api import sync_playwright
 
+import corrset
 from benchmarks.measure import SHARED, Timing, print_table
 from tests.browser.driver import Dashboard, launch, serving
 
 STARS = SHARED / "data" / "folded_stars" / "folded_stars.npz"
+STEP_SECONDS = 0.4
+SETTLING_SECONDS = 2
 
-# Both pages are timed alike: from the key to the first frame after plotly has drawn new curves.
+# Both pages are timed alike: from the input to the first frame after plotly has drawn new curves.
 WATCH = """() => {
     const plot = document.querySelector("#curves .js-plotly-plot");
-    const count = () => plot.data[0].meta?.ids.length ?? plot.data.length;
+    const ids = () => new Set(plot.data.flatMap((trace) => trace.meta?.ids ?? []));
+    const count = () => ids().size || plot.data.length;
     window.paints = [];
     for (const type of ["keydown", "pointerdown", "pointerup"]) {
         addEventListener(type, (event) => (window[type] = event.timeStamp), true);
     }
+    window.moved = () => Math.max(window.keydown ?? 0, window.pointerdown ?? 0);
     plot.on("plotly_afterplot", () => {
         const curves = count();
         requestAnimationFrame(() => setTimeout(() => {
@@ -47,33 +53,42 @@ def run() -> None:
 
 
 def sliders(browser) -> None:
+    """Each kind of move on a server that has just started, at one move every 0.4 s."""
+    shares = random.Random(0).sample(range(2, 99), 15)
     cases = {
-        "the next k near 100, worked out while idle": (98, [1] * 7),
-        "a jump of 10 near 100, searched on demand": (67, [10] * 7),
-        "1,000 curves, cached": (1000, [-1, 1] * 2),
+        "steps of k, in the first two seconds": (100, 0, _keys("k", ["ArrowRight"] * 5)),
+        "steps of k from 100": (100, SETTLING_SECONDS, _keys("k", ["ArrowRight"] * 15)),
+        "steps of k from 2": (2, SETTLING_SECONDS, _keys("k", ["ArrowRight"] * 15)),
+        "jumps of 10 from 20": (20, SETTLING_SECONDS, _keys("k", ["PageUp"] * 15)),
+        "random jumps": (100, SETTLING_SECONDS, [_click(share / 100) for share in shares]),
+        "steps of θ from 0.9972": (200, SETTLING_SECONDS, _keys("theta", ["ArrowRight"] * 12)),
     }
-    with _plain(browser) as plain:
-        theirs = [_steps(plain, *case) for case in cases.values()]
-    ours = []
-    with serving(STARS) as link:
-        for k, steps in cases.values():
-            page = Dashboard(browser, link).open(k=k, theta=0.8)
-            if k == 1000:
-                page.type("k", 999).type("k", 1000)
+    frontier, rows = corrset.Index(corrset.read(STARS)).frontier(200), []
+    for case, (k, wait, moves) in cases.items():
+        is_theta = "θ" in case
+        with serving(STARS) as link:
+            page = Dashboard(browser, link)
+            page.page.goto(f"{link}&k={k}&theta={0.9972 if is_theta else 0.8}")
+            page.until("window.Plotly && Graphs.plot('curves')?.data?.length")
             page.page.evaluate(WATCH)
-            ours.append(_steps(page, k, steps, page.settle))
-            _check_members(page)
+            page.page.wait_for_timeout(1000 * wait)
+            ours, sizes = _timed(page, moves, lambda page: _size(page, frontier))
+            _check_members(page.settle())
             page.context.close()
-    rows = [
-        {
-            "case": case,
-            "plain page ms": round(1000 * slow.median),
-            "corrset ms": round(1000 * quick.median),
-            "corrset p95 ms": round(1000 * quick.p95),
-            "times as fast": round(slow.median / quick.median, 1),
-        }
-        for case, slow, quick in zip(cases, theirs, ours, strict=True)
-    ]
+        with _plain(browser) as plain:
+            _set_k(k)(plain.page)
+            plain.page.wait_for_timeout(1000)
+            # The plain page has no θ, so it is told to draw as many curves as each θ gave.
+            theirs, _ = _timed(plain, map(_set_k, sizes) if is_theta else moves, _slider_value)
+        rows.append(
+            {
+                "move": case,
+                "plain page ms": round(1000 * theirs.median),
+                "corrset ms": round(1000 * ours.median),
+                "corrset p95 ms": round(1000 * ours.p95),
+                "times as fast": round(theirs.median / ours.median, 1),
+            }
+        )
     print_table("Slider to paint on folded_stars (median)", rows)
 
 
@@ -99,7 +114,7 @@ def drag(browser) -> None:
             rows.append(
                 {
                     "to k": k,
-                    "updates": page.evaluate(during),
+                    "repaints a second": page.evaluate(during) / 2,
                     "settles after ms": round(max(lag, 0)),
                 }
             )
@@ -119,7 +134,7 @@ def drop(browser) -> None:
         )
         page = Dashboard(browser, link).open()
         start = time.perf_counter()
-        page.choose_files(path).until("View.now.data !== 'stars' && View.facts.settled")
+        page.choose_files(path).until("View.now.data !== 'stars' && Panels.isCurrent('answer')")
         seconds = time.perf_counter() - start
         row = {"MB": round(path.stat().st_size / 1e6), "seconds": round(seconds, 1)}
         print_table(
@@ -155,20 +170,51 @@ def _plain(browser):
             server.terminate()
 
 
-def _steps(dashboard: Dashboard, k: int, steps: list[int], rest=lambda: None) -> Timing:
-    """Move the slider from `k` by each step in turn, from a page at rest."""
-    page, seconds = dashboard.page, []
-    slider = page.locator("#k [role=slider]")
-    if int(slider.get_attribute("aria-valuenow")) != k:
-        page.evaluate("(k) => (dash_clientside.set_props('k', { value: k }), painted(k))", k)
-    for step in steps:
-        rest()
-        page.wait_for_timeout(100)
-        k += step
-        slider.press({1: "ArrowRight", -1: "ArrowLeft", 10: "PageUp"}[step])
-        seconds.append(page.evaluate("async (k) => (await painted(k)) - keydown", k) / 1000)
-    rest()
-    return Timing.of(seconds)
+def _keys(slider: str, keys: list[str]) -> list:
+    return [
+        lambda page, key=key: page.locator(f"#{slider} [role=slider]").press(key) for key in keys
+    ]
+
+
+def _click(share: float):
+    def click(page):
+        track = page.locator("#k .dash-slider-track").bounding_box()
+        page.mouse.click(track["x"] + share * track["width"], track["y"] + track["height"] / 2)
+
+    return click
+
+
+def _set_k(k: int):
+    script = """(k) => {
+        window.keydown = performance.now();
+        dash_clientside.set_props("k", { value: k });
+    }"""
+    return lambda page: page.evaluate(script, k)
+
+
+def _slider_value(dashboard: Dashboard) -> int:
+    return dashboard.page.evaluate("dash_component_api.getLayout('k').props.value")
+
+
+def _size(dashboard: Dashboard, frontier) -> int:
+    """How many curves the view should show."""
+    k, theta = dashboard.page.evaluate("[View.now.k, View.now.theta]")
+    return min(k, int(frontier["k"][frontier["min_correlation"] >= theta].max()))
+
+
+def _timed(dashboard: Dashboard, moves, size_shown) -> tuple[Timing, list[int]]:
+    """Make each move in turn, and time those that change the number of curves."""
+    page, seconds, sizes = dashboard.page, [], [size_shown(dashboard)]
+    for move in moves:
+        started = time.perf_counter()
+        move(page)
+        if (size := size_shown(dashboard)) != sizes[-1]:
+            seconds.append(
+                page.evaluate("async (size) => (await painted(size)) - moved()", size) / 1000
+            )
+            sizes.append(size)
+        page.wait_for_timeout(max(0, 1000 * (started + STEP_SECONDS - time.perf_counter())))
+    return Timing.of(seconds), sizes[1:]
 
 
 def _check_members(dashboard: Dashboard) -> None:

@@ -13,7 +13,7 @@ from dash import Dash, Input, Output, dcc, html
 
 def plain_page(rows: np.ndarray) -> Dash:
     app = Dash(__name__, include_assets_files=False, update_title=None, enable_mcp=False)
-    slider = dcc.Slider(2, 1200, 1, value=100, marks=None, id="k", updatemode="drag")
+    slider = dcc.Slider(2, 200, 1, value=100, marks=None, id="k", updatemode="drag")
     app.layout = html.Div([slider, dcc.Graph(id="curves")])
 
     @app.callback(Output("curves", "figure"), Input("k", "value"))
