@@ -11,7 +11,7 @@ from .asked import Asked
 MOST_COLUMNS = 30
 MOST_LETTERS = 28
 # Shares of the type's size. Digits and capitals are wider than other characters.
-WIDE_LETTER, NARROW_LETTER = 0.67, 0.52
+WIDE_LETTER, NARROW_LETTER = 0.67, 0.58
 PADDING_PIXELS = 16
 
 
@@ -38,7 +38,7 @@ def fill_table(
         pattern = definition.get("context", "")
         texts = [definition["headerName"], *(format(value, pattern) for value in values.dropna())]
         # No number is ever cut short: a table that does not fit scrolls sideways.
-        width = round(PADDING_PIXELS + font * _width(max(texts, key=len)[:MOST_LETTERS]))
+        width = round(PADDING_PIXELS + font * max(_width(text[:MOST_LETTERS]) for text in set(texts)))
         size = {"width": width, "flex": 0} if "pinned" in definition else {}
         definitions.append(definition | size | {"minWidth": width})
         cells[f"c{place}"] = values.astype(object).where(values.notna(), None).tolist()

@@ -23,6 +23,7 @@ POINTS_ALONE = 600
 POINTS_AMONG_MANY = 240
 # There are few steps, so that sets of about one size draw a member alike and a band holds it once.
 POINTS_A_CURVE = (240, 160, 110, 80, 56, 40)
+AXIS_TITLES = {"peak": "days since the peak"}
 
 
 def curves_figure(found: CorrelatedSet, aligned: bool = True) -> "go.Figure":
@@ -99,7 +100,7 @@ def curves(
 def row_axis(collection: Prepared) -> tuple[Array, str]:
     """What the columns of a prepared collection's rows stand for, and its name."""
     axis, kind = collection.preparation.axis, collection.preparation.axis_kind
-    return (format_times(collection, axis) if kind == "time" else axis), kind
+    return (format_times(collection, axis) if kind == "time" else axis), AXIS_TITLES.get(kind, kind)
 
 
 def _bundle(x: Array, shapes: Array, ids: list[str], style: Style) -> Spec:

@@ -11,6 +11,9 @@ LABELS = {
     "where": "Filter",
     "between": "Time range",
     "max_lag": "Lag",
+    "repeats": "Repeated times",
+    "class_column": "Class column",
+    "period_column": "Period column",
 }
 
 

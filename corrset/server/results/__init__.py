@@ -5,13 +5,17 @@
 
 import hashlib
 from collections.abc import Callable
+from contextlib import suppress
 from copy import copy
+from dataclasses import replace
 from typing import Any, TypeVar, cast
 
 from corrset.collection import Collection
 from corrset.errors import CorrsetError
 from corrset.inplace import refuse_if_cut_short
+from corrset.prepare.options import split_at_search
 from corrset.search.index import Index
+from corrset.server.datasets import Dataset
 from corrset.server.jobs import Job, Jobs, Pending
 from corrset.server.view import View
 from corrset.server.view.common import DataChoice
@@ -43,16 +47,7 @@ class Results:
         return collection
 
     def index(self) -> Index:
-        dataset = self.dataset
-        if isinstance(index := self.workspace.get(dataset.index_key), Index):
-            index.verify()
-            return index
-        collection = self.collection()
-        return self._opened(
-            dataset.index_key,
-            "Preparing",
-            lambda job: Index(collection, progress=job, **dataset.preparing),
-        )
+        return self._index(self.dataset)
 
     def kept(
         self, stage: str, function: Callable[..., Result], /, *arguments: Any, **keywords: Any
@@ -80,6 +75,21 @@ class Results:
         except (Pending, CorrsetError):
             self.is_provisional = True
             return None
+
+    def _index(self, dataset: Dataset) -> Index:
+        if isinstance(index := self.workspace.get(dataset.index_key), Index):
+            index.verify()
+            return index
+        collection, options = self.collection(), dataset.preparing
+        searching, reusing = split_at_search(options)
+        if searching != options:
+            # A corrected period must not cost a new search for all the others.
+            with suppress(CorrsetError):
+                collection = self._index(replace(dataset, preparing=searching)).collection
+                options = reusing
+        return self._opened(
+            dataset.index_key, "Preparing", lambda job: Index(collection, progress=job, **options)
+        )
 
     def _opened(self, key: str, verb: str, compute: Callable[[Job], Result]) -> Result:
         stage, fields = f"{verb} {self.dataset.name}", frozenset(DataChoice.model_fields)
