@@ -9,13 +9,17 @@ from astropy.timeseries import LombScargle
 
 import corrset
 from benchmarks.measure import SHARED, print_table, repeated, timed
+from corrset.prepare.options import PrepareOptions
 from corrset.prepare.rows import prepare
-from corrset.prepare.stars.periods import SHORTEST_PERIOD, frequency_grid
+from corrset.prepare.stars.periods import search_inputs
+from corrset.prepare.stars.photometry import light_curve
 from corrset.readers.memory import as_collection
 from corrset.readers.prepared import write_prepared
+from tests.prepare.stars.simulated import CORRELATIONS, red_noise
 
 SURVEYS = ("ogle_lmc_cepheids", "sdss_s82_rrlyrae", "asas_eclipsing")
 SAMPLE = 1_000
+NOISE_CURVES = 200
 TIMED_STARS = 10
 TOLERANCE = 1e-3
 
@@ -30,6 +34,7 @@ def run() -> None:
         "Milliseconds a star on one core, same frequencies (astropy: periodogram of one band only)",
         [{"survey": name, **_speed(*survey)} for name, survey in surveys.items()],
     )
+    print_table("Harder light curves, without a catalogue", [_miras(), *_without_periods()])
     print_table("OGLE Cepheids with their catalogue, median seconds", [_raw_to_answer()])
     print_table("Prepared files of 256 points a row", [_loading(n) for n in (10**5, 10**6)])
 
@@ -54,13 +59,49 @@ def _accuracy(photometry: pd.DataFrame, periods: pd.Series) -> dict:
     return {"stars": len(periods), **shares, "none": none, "seconds": round(seconds, 1)}
 
 
+def _found(photometry: pd.DataFrame) -> pd.Series:
+    prepared = prepare(as_collection(photometry), compare="shape")
+    return prepared.metadata["period"].set_axis(prepared.ids)
+
+
+def _miras() -> dict:
+    folder = SHARED / "data" / "variable_stars" / "asas_mixed"
+    tables = (pd.read_csv(folder / name, index_col="id") for name in ("catalog.csv", "periods.csv"))
+    stars = pd.concat(tables, axis=1).rename(str)
+    periods = stars["true_period"][stars["class"] == "Mira"].dropna()
+    photometry = pd.read_parquet(folder / "photometry.parquet").astype({"id": str})
+    found = _found(photometry[photometry["id"].isin(periods.index)]).reindex(periods.index)
+    right = f"{np.mean(np.abs(found / periods - 1) < 0.05):.1%}"
+    return _row("ASAS Miras", found) | {"right to 5%": right}
+
+
+def _without_periods() -> list[dict]:
+    """Curves in which nothing repeats, so that every period is a false one."""
+    folder = SHARED / "data" / "variable_stars"
+    asas = pd.read_parquet(folder / "asas_mixed" / "photometry.parquet")
+    asas = asas[asas["id"].isin(asas["id"].unique()[:NOISE_CURVES])].reset_index(drop=True)
+    shuffled = asas.groupby("id", sort=False).sample(frac=1, random_state=0)
+    samples = {
+        "ZTF supernovae": pd.read_parquet(folder / "supernovae" / "photometry.parquet"),
+        "ASAS stars, shuffled in time": shuffled.assign(time=asas["time"].to_numpy()),
+    }
+    for process in CORRELATIONS:
+        curves = (red_noise(seed, process) for seed in range(1_000, 1_000 + NOISE_CURVES))
+        samples[f"simulated {process} noise"] = pd.concat(curves)
+    return [_row(name, _found(each)) | {"right to 5%": ""} for name, each in samples.items()]
+
+
+def _row(name: str, found: pd.Series) -> dict:
+    return {"curves": name, "count": len(found), "given a period": f"{found.notna().mean():.1%}"}
+
+
 def _speed(photometry: pd.DataFrame, periods: pd.Series) -> dict:
     seconds = []
     for name in periods.index[:TIMED_STARS]:
         star = photometry[photometry["id"] == name].sort_values("time")
         band = star[star["band"] == star["band"].mode()[0]]
-        grid = frequency_grid(star["time"].to_numpy(), SHORTEST_PERIOD, None)
-        frequencies = grid.lowest + grid.step * np.arange(grid.size)
+        grid = search_inputs(light_curve(as_collection(star), 0), PrepareOptions())[1]
+        frequencies = grid.at(np.arange(grid.size))
         power = LombScargle(*(band[column].to_numpy(float) for column in ("time", "mag", "err")))
         theirs = [
             timed(power.power, frequencies, method="fast", method_kwds={"algorithm": algorithm})[1]

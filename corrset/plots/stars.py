@@ -107,8 +107,8 @@ def _periodogram(check: PeriodCheck, style: Style) -> list[Spec]:
     traces = [{"x": periods, "y": power, "mode": "lines", "line": line, "hovertemplate": hover}]
     top = float(power.max(initial=0.01))
     marks = [
-        ("chosen", check.chosen, 1.25 * top, style.colours.highlight),
-        ("runner-up", check.runner_up, 1.08 * top, style.colours.good),
+        ("chosen", check.chosen, 1.3 * top, style.colours.highlight),
+        ("runner-up", check.runner_up, 1.12 * top, style.colours.good),
     ]
     for name, period, height, colour in marks:
         if np.isfinite(period):

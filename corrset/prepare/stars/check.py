@@ -11,7 +11,7 @@ from corrset.prepare.options import PrepareOptions
 from corrset.prepare.stars.candidates import PEAK_WIDTH
 from corrset.prepare.stars.metadata import known_periods
 from corrset.prepare.stars.periodogram import periodogram
-from corrset.prepare.stars.periods import find_period, search_inputs
+from corrset.prepare.stars.periods import SAME_CYCLE, find_period, search_inputs
 from corrset.prepare.stars.photometry import (
     FEWEST_READINGS,
     BandChoice,
@@ -72,11 +72,12 @@ def check_period(
     found, known = find_period(star, options), known_periods(one, PrepareOptions())[0][0]
     chosen = found.period if np.isnan(known) else known
     # The search may disagree with a catalogue or a correction, and is then the best alternative.
-    drifts = np.abs(1 / found.period - np.array([0.5, 1, 2]) / chosen) * np.ptp(band.days)
+    drifts = np.abs(1 / found.period - SAME_CYCLE / chosen) * np.ptp(band.days)
     runner_up = found.period if drifts.min() > PEAK_WIDTH else found.runner_up
     period = runner_up if np.isnan(chosen) else chosen
-    periods = float(chosen), float(runner_up), float(period)
-    check = PeriodCheck(name, *periods, one, observed_points(one, 0, star), band)
+    confidence = found.confidence if chosen == found.period else np.nan
+    numbers = float(chosen), float(runner_up), float(period), confidence
+    check = PeriodCheck(name, *numbers, one, observed_points(one, 0, star), band)
     if inputs := search_inputs(star, options):
         signal, grid = inputs
         return replace(check, power=periodogram(*signal, grid), grid=grid)

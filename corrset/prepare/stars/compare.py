@@ -67,7 +67,8 @@ def _folded(collection: Collection, folds: Folds, choice: BandChoice) -> Prepare
     is_known = np.isfinite(facts["period"].to_numpy()) & ~is_found
     origin = "found" if not is_known.any() else "known or found" if is_found.any() else "known"
     description = (
-        f"{_flux(choice)} folded at {origin} periods, smoothed to {length:,} phases and aligned"
+        f"{_flux(facts, choice, outcomes == Outcome.FOLDED)} folded at {origin} periods, "
+        f"smoothed to {length:,} phases and aligned"
     )
     left_out = {
         Outcome.TOO_FEW: TOO_FEW,
@@ -118,7 +119,7 @@ def _on_peaks(collection: Collection, folds: Folds, choice: BandChoice) -> Prepa
     is_single, has_row = np.isfinite(peaks), np.isfinite(rows[:, 0])
     facts = facts.assign(epoch=peaks * day_length(collection), duration=durations)
     reach = f"from {before:.3g} days before the peak to {after:.3g} after"
-    description = f"{_flux(choice)} of outbursts, smoothed and aligned, {reach}"
+    description = f"{_flux(facts, choice, has_row)} of outbursts, smoothed and aligned, {reach}"
     described = replace(collection, metadata=with_facts(collection, facts))
     return described.prepared(rows, Preparation(description, axis, "peak")).noting(
         *_notes_on_bands(collection, facts, choice, has_row),
@@ -178,5 +179,7 @@ def _notes_on_bands(
     return notes
 
 
-def _flux(choice: BandChoice) -> str:
-    return f"band {choice.name} flux" if choice.name else "flux"
+def _flux(facts: pd.DataFrame, choice: BandChoice, has_row: Array) -> str:
+    """The band is named unless most of the rows come from others."""
+    in_band = np.count_nonzero(has_row & (facts["fold_band"].to_numpy(object) == choice.name))
+    return f"band {choice.name} flux" if choice.name and 2 * in_band >= has_row.sum() else "flux"

@@ -20,7 +20,7 @@ class Source:
 # The columns that say what is known of a star's period.
 PERIOD_COLUMNS = ["period", "period_source", "period_confidence"]
 # A catalogue may have these columns too. It keeps them, and the measured ones get a prefix.
-MEASURED = ["variability", "amplitude", "mean_magnitude", "colour", "readings", "duration"]
+MEASURED = ["duration", "amplitude", "mean_magnitude", "colour", "readings", "variability"]
 PREFIX = "measured_"
 # The columns that describe the compared shape, and go stale when another shape is compared.
 SHAPE_COLUMNS = ["epoch", "fold_band", "fold_quality"]
@@ -85,7 +85,7 @@ def with_facts(collection: Collection, facts: pd.DataFrame) -> pd.DataFrame:
     """The collection's metadata with the columns of `facts`, less those that are empty."""
     earlier = collection.metadata
     columns = {name: column.array for name, column in earlier.items()}
-    for name in (*PERIOD_COLUMNS, *MEASURED, *SHAPE_COLUMNS):
+    for name in dict.fromkeys(["period", *MEASURED, *PERIOD_COLUMNS, *SHAPE_COLUMNS]):
         column = facts[name] if name in facts else pd.Series(np.nan, facts.index)
         stored = stored_name(earlier, name)
         if name == "period_confidence" and name in earlier:

@@ -21,6 +21,8 @@ LEAST_LOG_ODDS = np.log(20)
 # A multiple of a period folds as well as the period itself, so it must be clearly better.
 MULTIPLE_LOG_ODDS = 2.0
 RELATIVES = np.array([2, 3, 1 / 2, 1 / 3])
+# A fold at these multiples of a frequency shows the same cycle, and so is no runner-up.
+SAME_CYCLE = np.array([2, 1, 1 / 2, 1 / 3, 1 / 4])
 # Noise whose wandering part has less than this share of the white part's variance is white.
 LEAST_RED = 0.05
 # A cycle with less than this share of the drift's variance would not show in any fold. In space
@@ -32,7 +34,7 @@ class PeriodSearch(NamedTuple):
     """A star's period in days, which is NaN if none stands out from noise.
 
     `confidence` is the period's probability among the other candidates and red noise alone.
-    `runner_up` is the best candidate that is not the period itself, nor half or twice it.
+    `runner_up` is the best candidate that is not the period, its half or a multiple of it.
     """
 
     period: float = np.nan
@@ -78,7 +80,7 @@ def find_period(star: LightCurve, options: PrepareOptions) -> PeriodSearch:
     rivals = _rivals(contest, ranked, best.frequency)
     log_odds = np.array([contest.log_odds(model) for model in (best, contest.null, *rivals)])
     confidence = np.exp(log_odds[0] - np.logaddexp.reduce(log_odds))
-    others = _rivals(contest, rivals, frequency / 2, frequency, frequency * 2)
+    others = _rivals(contest, rivals, *(frequency * SAME_CYCLE))
     runner_up = 1 / others[0].frequency if others else np.nan
     return PeriodSearch(1 / frequency, float(confidence), runner_up)
 

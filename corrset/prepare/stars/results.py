@@ -34,16 +34,20 @@ class PeriodCheck:
     chosen : float
         The period in the data's metadata, or else the one that the search finds. NaN if none.
     runner_up : float
-        The search's best other period, apart from half and twice the chosen one.
+        The search's best other period, apart from the chosen one's half and multiples.
     period : float
         The period of this fold. It is the chosen one, or without that the runner-up, until `at`
         tries another.
+    confidence : float
+        The chosen period's probability among the search's candidates. NaN if it is not the
+        search's own.
     """
 
     id: str
     chosen: float
     runner_up: float
     period: float
+    confidence: float
     collection: Collection
     observed: pd.DataFrame
     band: Band
@@ -92,6 +96,8 @@ class PeriodCheck:
         """The periods in words, and how well this fold fits."""
         has_period = np.isfinite(self.chosen)
         parts = [f"period {self.chosen:.7g} d" if has_period else "no period stands out from noise"]
+        if np.isfinite(self.confidence):
+            parts[0] += f" (confidence {self.confidence:.3f})"
         if np.isfinite(self.runner_up):
             parts.append(f"runner-up {self.runner_up:.7g} d")
         if self.fold:
