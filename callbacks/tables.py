@@ -29,19 +29,25 @@ def fill_table(
     for place, (name, values) in enumerate(frame.items()):
         # Fields go by position, because the grid reads a dot in a name as a path.
         definition: dict[str, Any] = {"field": f"c{place}", "headerName": str(name)}
-        if values.dtype.kind == "f":
-            definition |= {"type": "rightAligned", **digits(".6g")}
-        elif values.dtype.kind not in "iu" or (values.abs() > 2**53).any():
-            # As text, since JavaScript would round a long whole number.
-            values = values.astype("str")
         definition |= columns.get(str(name), {})
-        pattern = definition.get("context", "")
-        texts = [definition["headerName"], *(format(value, pattern) for value in values.dropna())]
+        if values.dtype.kind == "f":
+            # The grid sorts by the numbers, and shows the text beside them.
+            pattern = definition.pop("digits", ".6g")
+            texts = [_written(value, pattern) for value in values]
+            shown = {"function": f"params.data.text{place}"}
+            definition |= {"type": "rightAligned", "valueFormatter": shown}
+            cells[f"text{place}"] = texts
+        else:
+            if values.dtype.kind not in "iu" or (values.abs() > 2**53).any():
+                # As text, since JavaScript would round a long whole number.
+                values = values.astype("str")
+            texts = list(map(str, values.dropna()))
+        cells[f"c{place}"] = values.astype(object).where(values.notna(), None).tolist()
         # No number is ever cut short: a table that does not fit scrolls sideways.
-        width = round(PADDING_PIXELS + font * max(_width(text[:MOST_LETTERS]) for text in set(texts)))
+        widest = max(_width(text[:MOST_LETTERS]) for text in {definition["headerName"], *texts})
+        width = round(PADDING_PIXELS + font * widest)
         size = {"width": width, "flex": 0} if "pinned" in definition else {}
         definitions.append(definition | size | {"minWidth": width})
-        cells[f"c{place}"] = values.astype(object).where(values.notna(), None).tolist()
     rows = [dict(zip(cells, row, strict=True)) for row in zip(*cells.values(), strict=True)]
     wanted = {id_ for id_ in chosen if id_ is not None}
     selected = [text for text, key in zip(cells["key"], keys, strict=True) if set(key) == wanted]
@@ -56,8 +62,10 @@ def _width(text: str) -> float:
     )
 
 
+def _written(value: Any, pattern: str) -> str:
+    return "" if pd.isna(value) else format(value, pattern).replace("-", "−")
+
+
 def digits(pattern: str) -> dict[str, Any]:
-    """A column setting that shows numbers in a format such as ".3f", and missing ones as blank."""
-    trimmed = pattern.replace("g", "~g")
-    script = f"params.value == null ? '' : d3.format('{trimmed}')(params.value)"
-    return {"valueFormatter": {"function": script}, "context": pattern}
+    """A column setting that shows numbers in a format such as ".3f"."""
+    return {"digits": pattern}

@@ -20,7 +20,7 @@ const Keys = {
   /* Esc undoes one thing at a time, the innermost first. Dialogs and lists close themselves. */
   escape(target) {
     const popup = document.querySelector(".popup[open]");
-    if (document.querySelector("dialog[open], [role=listbox]")) return;
+    if (document.querySelector("dialog[open], .dash-dropdown-content")) return;
     if (target.matches("input")) target.blur();
     else if (popup) popup.open = false;
     else View.change(View.now.sheet ? { sheet: null } : { present: false });
@@ -34,11 +34,7 @@ const Keys = {
     const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
     const { target } = event;
     if (key === "Escape") return Keys.escape(target);
-    const row = target.closest(".table [row-id]");
-    if (key === "Enter" && row) {
-      const cell = { rowId: row.getAttribute("row-id"), colId: target.getAttribute("col-id") };
-      return Tables.hear(cell);
-    }
+    if (key === "Enter" && target.matches(".table .ag-cell")) return Tables.enter(target);
     const isTyping = target.closest("input, [role=listbox], [role=dialog]");
     const isSteering = key.startsWith("Arrow") && target.closest("[role=slider], .table, .dash-dropdown");
     const isScrolling = ["ArrowUp", "ArrowDown"].includes(key) && !View.now.present;

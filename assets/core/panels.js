@@ -189,9 +189,17 @@ const Panels = {
     if (props.figure) props.figure.revision = Panels.serial;
     const target = document.getElementById(id);
     // Each change through Dash visits every component, which is too slow for a slider's headline.
-    if (target?.matches("h1")) target.replaceChildren(...nodesOf(props.children));
+    if (target?.matches("h1")) Panels.headline(target, props.children);
     else setProps(id, props);
     Panels.drawn.set(id, text);
+  },
+
+  /* The style sheet makes a long headline smaller, by its numbers of large and small letters. */
+  headline(heading, content) {
+    heading.replaceChildren(...nodesOf(content));
+    const small = heading.querySelector("small")?.textContent.length ?? 0;
+    heading.style.setProperty("--large-letters", Math.max(heading.textContent.length - small, 1));
+    heading.style.setProperty("--small-letters", small);
   },
 
   /* Show a panel's state: stale, pending, partial, done, error, or void after another's error. */

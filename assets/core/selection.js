@@ -66,6 +66,13 @@ const Tables = {
     if (cell) (Tables.verbs[cell.colId] ?? Chosen.choose)(JSON.parse(cell.rowId));
   },
 
+  /* Enter does what a click on the focused cell would. */
+  enter(cell) {
+    const grid = dash_ag_grid.getApi(cell.closest(".table").firstElementChild.id);
+    const { rowIndex, column } = grid.getFocusedCell();
+    Tables.hear({ rowId: grid.getDisplayedRowAtIndex(rowIndex).id, colId: column.getColId() });
+  },
+
   async reveal(table) {
     const grid = await dash_ag_grid.getApiAsync(table);
     for (const row of grid.getSelectedNodes()) grid.ensureNodeVisible(row);

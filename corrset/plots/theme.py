@@ -74,7 +74,9 @@ class Style:
 
     @property
     def scale(self) -> float:
-        return (1.5 if self.present else 1) * (1.2 if self.wide else 1)
+        if self.present:
+            return 2.1 if self.wide else 1.5
+        return 1.2 if self.wide else 1
 
     @property
     def template(self) -> dict[str, Any]:

@@ -28,7 +28,7 @@ from .heatmap import heatmap_card
 from .stars import kinds_line, period_card, period_exports
 
 METHODS = {
-    "exact": "Exact, proven",
+    "exact": "Exact",
     "greedy-m": "Greedy-M",
     "greedy-l": "Greedy-L",
     "greedy-l+": "Greedy-L+",
@@ -86,7 +86,7 @@ def _query() -> html.Div:
         "card query",
         control(
             "k",
-            "series in the set",
+            "size of the set",
             number("k", 2, limits.SET_SIZE.maximum),
             slider("k", 2, 200, 1),
         ),

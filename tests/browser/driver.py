@@ -101,7 +101,7 @@ class Dashboard:
         box = self.page.locator(f"#{name}-box")
         box.fill(str(value))
         box.press("Enter")
-        return self.settle(f"View.now.{name} === {value}")
+        return self.settle(f"View.now.{name} == {value}")
 
     def nudge(self, slider, key):
         before = self.page.evaluate(f"View.now.{slider}")

@@ -12,13 +12,14 @@ from corrset.cli.main import main
 from corrset.search.results import format_correlation
 from tests.callbacks.client import families
 
-METHODS = ["Exact, proven", "Exact, proven", "Greedy-M", "Greedy-L"]
+METHODS = ["Exact", "Exact", "Greedy-M", "Greedy-L"]
 
 
 def choose_method(page, name):
-    page.page.locator("#method").click()
-    page.page.get_by_role("option", name=name, exact=True).click()
-    return page.settle("!document.querySelector('[role=listbox]')")
+    if page.text("#method") != name:
+        page.page.locator("#method").click()
+        page.page.get_by_role("option", name=name, exact=True).click()
+    return page.settle("!document.querySelector('.dash-dropdown-content')")
 
 
 def click_any(page, selector, pick):
@@ -100,7 +101,8 @@ def test_a_greedy_answer_is_not_passed_off_as_a_proven_group(shapes, capsys):
     assert not shapes.page.locator(".thumbnail[aria-pressed=true]").count()
     shapes.page.locator(".thumbnail").nth(1).click()
     check_agreement(shapes.settle("View.now.group === 1"), capsys)
-    assert "proven best outside the family of group 1" in shapes.text("#headline")
+    claim = corrset.Index(families(60)).groups(12, 0.9)[1].claim
+    assert f"{claim.verdict} {claim.conditions[0]}" in shapes.text("#headline")
     assert shapes.view("method") == "exact"
 
 
@@ -117,7 +119,7 @@ def test_a_group_keeps_its_place_but_not_the_last_ones_member_or_zoom(shapes):
 
     shapes.type("theta", -1).settle("View.now.group === 0")
     assert shapes.drawn == first
-    assert "outside" not in shapes.text("#headline")
+    assert "group 1" not in shapes.text("#headline")
 
 
 def test_sliders_are_answered_from_the_band_without_the_server(shapes):

@@ -53,7 +53,7 @@ def test_a_long_list_opens_and_a_failed_upload_is_marked(visit, tmp_path):
     assert "could not be read" in entry.inner_text()
 
 
-@pytest.mark.parametrize(("size", "least"), [((1280, 720), 16), ((1920, 1080), 19)])
+@pytest.mark.parametrize(("size", "least"), [((1280, 720), 16), ((1920, 1080), 22)])
 def test_presenting_has_large_whole_text_and_plots_that_stay_put(browser, link, size, least):
     page = Dashboard(browser, link, size).open(present="true", k=40)
     texts = page.page.evaluate(TEXTS)
@@ -66,7 +66,7 @@ def test_presenting_has_large_whole_text_and_plots_that_stay_put(browser, link, 
 
 
 def test_no_number_in_the_table_is_cut_short(visit):
-    page = visit(k=2)
+    page = visit(k=200).type("k", 2)
     page.page.locator("#members").scroll_into_view_if_needed()
     page.page.locator("#members .ag-row").first.wait_for()
     assert [
@@ -84,7 +84,7 @@ def test_keys_do_one_thing_at_a_time(shapes):
     page.locator("#members").get_by_text("min ρ").click()
     shapes.until(f"Tables.ids('members').join() !== '{','.join(shapes.drawn)}'")
     order = shapes.rows("members")
-    page.locator(f"#members [row-id='[\"{order[2]}\"]'] [col-id=c0]").focus()
+    page.locator("#members [row-index='2'] [col-id=c0]").focus()
     assert shapes.press("Enter").view("member") == order[2]
     assert shapes.press("n").view("member") == order[3]
 
@@ -95,7 +95,7 @@ def test_keys_do_one_thing_at_a_time(shapes):
         page.get_by_text("k must be a whole number").wait_for(
             state="visible" if typed == "1" else "hidden"
         )
-    for name in ("k, series in the set", "θ, least correlation", "m, hash functions"):
+    for name in ("k, size of the set", "θ, least correlation", "m, hash functions"):
         assert page.get_by_role("slider", name=name).count() == 1
 
 

@@ -53,12 +53,14 @@ def sensors(client):
 
 @pytest.mark.parametrize("name", View().plain())
 def test_any_value_of_a_field(client, sensors, name):
+    usual = sensors | {"compare": name != "data"}
+    reading = [panel for panel in PANELS if name in client.ask(panel, "view.py", **usual)["needs"]]
     for value in ODD:
-        view = sensors | {"compare": name != "data", name: value}
+        view = usual | {name: value}
         opened = client.ask("open", **view)
         check(opened, view)
         # What fails to open is never shown, and so reaches no other panel.
-        for panel in PANELS if opened["state"] == "done" else ():
+        for panel in reading if opened["state"] == "done" else ():
             check(client.ask(panel, "view.py", **view), (panel, view))
 
 

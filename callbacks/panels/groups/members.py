@@ -53,5 +53,5 @@ def _tidy(frame: pd.DataFrame) -> pd.DataFrame:
         "duplicate_of": frame["duplicate_of"].isna().all(),
     }
     kept = [name for name in frame if not silent.get(name)]
-    first = [name for name in ("id", "class", "period", "min_correlation") if name in kept]
+    first = [name for name in ("id", "min_correlation", "lag", "class", "period") if name in kept]
     return frame[list(dict.fromkeys(first + kept))]
