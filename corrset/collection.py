@@ -269,6 +269,11 @@ class Prepared(Collection):
         """Whether each row was moved to line up with the others, by its phase or by its peak."""
         return self.preparation.axis_kind in ("phase", "peak")
 
+    @property
+    def noun(self) -> str:
+        """What its series are called, in the plural."""
+        return "stars" if self.is_aligned and self.quantity in ("magnitude", "flux") else "series"
+
     def unprepared(self) -> Collection:
         """The readings as they were read, or the bare rows if there are no readings."""
         if self.readings is None:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from math import ceil, floor, isfinite, log10
 
+from corrset.collection import Prepared
 from corrset.notes import first_names
 from corrset.search.query import Query
 from corrset.search.similarity.levels import TOLERANCE
@@ -60,15 +61,14 @@ class Claim:
         return f"{self.finding} · {self.verdict} {', '.join(self.conditions)}".rstrip()
 
 
-def claim_of(answer: Answer, series: int) -> Claim:
-    """The claim of an answer about a data set with this many `series` in all."""
+def claim_of(answer: Answer, collection: Prepared) -> Claim:
     conditions = _conditions(answer)
     return Claim(
-        _finding(answer, series, bool(conditions)), _verdict(answer), conditions, answer.proven
+        _finding(answer, collection, bool(conditions)), _verdict(answer), conditions, answer.proven
     )
 
 
-def _finding(answer: Answer, series: int, is_conditional: bool) -> str:
+def _finding(answer: Answer, collection: Prepared, is_conditional: bool) -> str:
     """It keeps what is proven impossible apart from what was merely not found."""
     query, size = answer.query, len(answer.members)
     rho = "|ρ|" if query.absolute else "ρ"
@@ -83,9 +83,9 @@ def _finding(answer: Answer, series: int, is_conditional: bool) -> str:
         if answer.best_pair is None:
             return words
         return f"{words}; the best pair has {rho} = {format_correlation(answer.best_pair)}"
-    among = f"{answer.searched:,} series"
-    if answer.searched < series:
-        among += f" searched ({series:,} in all)"
+    among = f"{answer.searched:,} {collection.noun}"
+    if answer.searched < len(collection):
+        among += f" searched ({len(collection):,} in all)"
     words = f"{size:,} of {among}, every pair {rho} ≥ {format_correlation(answer.min_correlation)}"
     return words if size == query.k else f"{words} · {none(f'set of {size + 1:,}')}"
 

@@ -72,7 +72,7 @@ class CorrelatedSet:
     @property
     def claim(self) -> Claim:
         """What was found, how sure that is, and under which conditions."""
-        return claim_of(self.answer, len(self.collection))
+        return claim_of(self.answer, self.collection)
 
     @property
     def summary(self) -> str:
