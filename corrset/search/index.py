@@ -359,15 +359,14 @@ class Index:
             query = query.but(k=max(2, min(query.k, ledger.count)), theta=-1)
             if ledger.count < 2:
                 raise CorrsetError("A chance level needs at least 2 series to search.")
-            if isinstance(k, CorrelatedSet):
-                observed = k.min_correlation
-            else:
-                self._search(answering).impatient().attempt(query.k, -ONE)
-                observed = ledger.best(query.k, -ONE).level / ONE
-            if self.collection.is_aligned:
-                return Chance(query.k, observed, why_untested=ALIGNED)
-            if is_chosen_by_shape(query.where):
-                return Chance(query.k, observed, why_untested=CHOSEN_BY_SHAPE)
+            observed = k.min_correlation if isinstance(k, CorrelatedSet) else None
+            if self.collection.is_aligned or is_chosen_by_shape(query.where):
+                if observed is None:
+                    self._search(answering).impatient().attempt(query.k, -ONE)
+                    best = ledger.best(query.k, -ONE)
+                    query, observed = query.but(k=best.size), best.level / ONE
+                why = ALIGNED if self.collection.is_aligned else CHOSEN_BY_SHAPE
+                return Chance(query.k, observed, why_untested=why)
             values = ledger.count * self._sketch.rows.shape[1]
             limits.CHANCE_VALUES.check(values, self.collection.name)
             return chance_level(self.collection, ledger, query, observed, progress)

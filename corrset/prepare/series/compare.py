@@ -14,6 +14,7 @@ from corrset.prepare.cleaning.outliers import ALL_TIME, without_jumps, without_s
 from corrset.prepare.options import PrepareOptions
 from corrset.prepare.series.changes import as_changes, as_logarithms
 from corrset.prepare.series.cycles import LESS_THE_DAY, without_daily_cycle
+from corrset.prepare.series.drivers import follow_the_day
 from corrset.prepare.series.grid import on_common_grid
 from corrset.prepare.series.samples import are_read_together, even_rows
 from corrset.prepare.series.transforms import (
@@ -49,7 +50,8 @@ def compare_readings(
     is_open = compare == "auto" and not changing.all()
     levels = gridded(cleaned) if is_open else None
     reasons = []
-    if levels is not None and wander(levels.rows, among=~changing):
+    # A few days of a daily cycle have the slow swings of a walk, but they do return.
+    if levels is not None and wander(levels.rows, among=~changing) and not follow_the_day(levels):
         changing[:] = True
         remedy = option("compare", "levels")
         reasons.append(Note(f"Changes are compared, as these series wander; {remedy} overrides"))

@@ -24,7 +24,7 @@ class Recurrence(NamedTuple):
 # Seasons change slowly, and an average of a few years by the day would be mostly noise.
 CALENDAR = {
     "day": Recurrence(1, 1.9),
-    "week": Recurrence(7, 2.9),
+    "week": Recurrence(7, 1.9),
     "year": Recurrence(365.25, 1.9, 12),
 }
 HARMONICS = 3

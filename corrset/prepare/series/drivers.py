@@ -23,15 +23,25 @@ def remedy_for_driver(prepared: Prepared) -> Remedy | None:
     # Shapes, such as heartbeats or folded stars, are meant to have much in common.
     if prepared.preparation.axis_kind != "time" and not prepared.side_by_side:
         return None
-    most = max(VALUES_JUDGED // prepared.rows.shape[1], 2 * FEWEST_FOR_COMMON_MODE)
-    rows = standardised(prepared.rows[:: 1 + len(prepared) // most])
-    rows = rows[rows.var(axis=1) > 0]
-    day = Cycle.along(prepared, "day")
-    if day and len(rows) and np.median(_daily_shares(rows, day)) >= DRIVEN_SHARE:
+    if follow_the_day(prepared):
         return "remove_daily_cycle"
+    rows = _sample(prepared)
     if len(rows) >= FEWEST_FOR_COMMON_MODE and np.median(_common_shares(rows)) >= DRIVEN_SHARE:
         return "remove_common_mode"
     return None
+
+
+def follow_the_day(prepared: Prepared) -> bool:
+    day = Cycle.along(prepared, "day")
+    if day is None or not len(rows := _sample(prepared)):
+        return False
+    return bool(np.median(_daily_shares(rows, day)) >= DRIVEN_SHARE)
+
+
+def _sample(prepared: Prepared) -> Array:
+    most = max(VALUES_JUDGED // prepared.rows.shape[1], 2 * FEWEST_FOR_COMMON_MODE)
+    rows = standardised(prepared.rows[:: 1 + len(prepared) // most])
+    return np.asarray(rows[rows.var(axis=1) > 0])
 
 
 def _daily_shares(rows: Array, day: Cycle) -> Array:

@@ -12,7 +12,7 @@ from scipy import fft
 from corrset.collection import Array, Prepared
 from corrset.compute import thread_map
 from corrset.prepare.allocation import blocks_of
-from corrset.prepare.series.cycles import Cycle, cycles_along
+from corrset.prepare.series.cycles import LESS_THE_DAY, Cycle, cycles_along
 from corrset.prepare.wandering import wander
 
 Kind = Callable[[Array, np.random.Generator], Array]
@@ -24,7 +24,7 @@ def rotated(rows: Array, rng: np.random.Generator) -> Array:
     """Exact for noise of any distribution, and for curves that close on themselves."""
     count, length = rows.shape
     windows = sliding_window_view(np.hstack([rows, rows]), length, axis=1)
-    return np.asarray(windows[np.arange(count), rng.integers(length, size=count)])
+    return np.asarray(windows[np.arange(count), _different_lags(count, length, rng)])
 
 
 def rotated_steps(rows: Array, rng: np.random.Generator) -> Array:
@@ -39,7 +39,8 @@ def looped(rows: Array, rng: np.random.Generator) -> Array:
     first, last = length - length // 3 - seam[-1] - 1, length - seam[-1]
     mismatch = sum((rows[:, first + lag : last + lag] - rows[:, [lag]]) ** 2 for lag in seam)
     loops = np.maximum(2, first + np.argmin(mismatch, axis=1))[:, None].astype(np.int32)
-    places = np.arange(length, dtype=np.int32) + rng.integers(loops, dtype=np.int32)
+    starts = _different_lags(len(rows), length, rng)[:, None] * loops // length
+    places = np.arange(length, dtype=np.int32) + starts.astype(np.int32)
     drawn = np.take_along_axis(rows, places % loops, axis=1)
     # A loop leaves some values out and repeats others, which must not change the row's weight.
     own, now = (each.std(axis=1, keepdims=True) for each in (rows, drawn))
@@ -50,6 +51,11 @@ def random_signs(rows: Array, rng: np.random.Generator) -> Array:
     """For series with slow swings, between noise and a walk."""
     signs = 2 * rng.integers(2, size=rows.shape, dtype=np.int8) - 1
     return np.asarray(fft.idct(fft.dct(rows) * signs))
+
+
+def _different_lags(count: int, length: int, rng: np.random.Generator) -> Array:
+    """Two series that drew the same lag would stay linked."""
+    return rng.choice(max(count, length), count, replace=False) % length
 
 
 PRESERVED: dict[Kind, str] = {
@@ -72,6 +78,7 @@ class Surrogates:
         # A walk's average day is sought in its steps, since its levels would give it a false one.
         cycles = cycles_along(prepared, of_steps=self._wander)
         self.cycle_names = tuple(cycle.name for cycle in cycles)
+        self.days_flipped = _days_flipped(prepared)
         self._rest = rows
         self._course = np.zeros((len(rows), 1), rows.dtype)
         if cycles:
@@ -93,6 +100,8 @@ class Surrogates:
         return np.vstack(thread_map(draw, blocks_of(self._rest)))
 
     def preserved_by(self, kind: Kind) -> str:
+        if kind is self.days_flipped:
+            return "each day of each series; it is turned upside down or not, at random"
         if not self.cycle_names:
             return PRESERVED[kind]
         return f"the average {' and '.join(self.cycle_names)}, and in the rest {PRESERVED[kind]}"
@@ -104,3 +113,17 @@ class Surrogates:
             rest = rest - cycle.course(rest)
         course: Array = centred - rest
         return np.cumulative_sum(course, axis=1, include_initial=True) if self._wander else course
+
+
+def _days_flipped(prepared: Prepared) -> Kind | None:
+    """For series without their average day, which still swing most at the same hours."""
+    day = Cycle.along(prepared, "day")
+    if day is None or LESS_THE_DAY not in prepared.preparation.description:
+        return None
+    days = np.unique(np.floor(day.turns), return_inverse=True)[1]
+
+    def flipped(rows: Array, rng: np.random.Generator) -> Array:
+        signs = 2 * rng.integers(2, size=(len(rows), days.max() + 1), dtype=np.int8) - 1
+        return np.asarray(rows * signs[:, days])
+
+    return flipped

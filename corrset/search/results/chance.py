@@ -19,6 +19,8 @@ class Chance:
 
     Attributes
     ----------
+    k : int
+        The size that was judged. It is less than was asked if larger sets would take too long.
     observed : float
         The weakest correlation in the set that is judged.
     surrogates : tuple of float
@@ -74,7 +76,7 @@ class Chance:
         if self.beyond_chance is None:
             return f"No verdict on chance: {self.why_untested}"
         return (
-            f"{'Beyond' if self.beyond_chance else 'Within'} chance: these {self.k:,} reach "
+            f"{'Beyond' if self.beyond_chance else 'Within'} chance: {self.k:,} series reach "
             f"{format_correlation(self.observed)}, and {self.null_model} "
             f"up to {format_correlation(self.level)}"
         )

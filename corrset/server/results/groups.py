@@ -98,7 +98,7 @@ def chance(results: Results) -> Chance | None:
     # What chance reaches is the same for every set of one size, so only the size is in the key.
     query = results.view.query_for("chance")
     known = results.kept("Testing against chance", test, index, len(shown), query)
-    return replace(known, observed=shown.min_correlation)
+    return replace(known, observed=shown.min_correlation) if known.k == len(shown) else known
 
 
 def _find(index: Index, query: Query, progress: Job) -> Answer:
