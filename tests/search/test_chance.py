@@ -1,6 +1,7 @@
 """The chance level and its surrogates."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import fft
 
@@ -51,7 +52,7 @@ def test_null_data_is_rarely_called_beyond_chance():
         drifting = (steps + 0.3 * noise(seed + 100, 100, 1)).cumsum(axis=1)
         return (steps, steps.cumsum(axis=1), smooth, drifting, np.exp(2 * steps))[seed % 5]
 
-    assert sum(corrset.Index(null(s)).chance(6, seed=s).beyond_chance for s in range(100)) <= 10
+    assert sum(corrset.Index(null(s)).chance(6, seed=s).beyond_chance for s in range(100)) <= 4
 
 
 def dated(rows, step):
@@ -69,7 +70,7 @@ def test_the_calendar_alone_is_not_beyond_chance(step, length, points, name):
         index = corrset.Index(dated(rows + cycle, step))
         return index.chance(index.find(3, -1))
 
-    assert sum(verdict(noise(seed, 12, length)).beyond_chance for seed in range(10)) <= 1
+    assert sum(verdict(noise(seed, 12, length)).beyond_chance for seed in range(4)) == 0
     related = noise(0, 12, length)
     related[:3] = related[0] + 0.3 * noise(1, 3, length)
     assert verdict(related).beyond_chance
@@ -84,11 +85,36 @@ def test_a_longer_search_of_noise_does_not_beat_its_surrogates(monkeypatch):
 
     monkeypatch.setattr(level, "_best_of", cut_short)
     rows = noise(0, 100, 200)
-    verdict = corrset.Index(rows).chance(6)
+    index = corrset.Index(rows)
+    verdict = index.chance(index.find(6, -1))
     assert verdict.observed > verdict.bound
     assert not verdict.beyond_chance
     rows[:6] += noise(1, 1, 200)
-    assert corrset.Index(rows).chance(6).beyond_chance
+    index = corrset.Index(rows)
+    assert index.chance(index.find(6, -1)).beyond_chance
+
+
+def test_a_size_that_cannot_be_built_in_time_is_cut_for_data_and_surrogates_alike():
+    index = corrset.Index(noise(0, 600, 40))
+    verdict = index.chance(500, time_limit=0.001)
+    assert verdict.k == level.SMALLEST_CUT
+    assert verdict.observed == pytest.approx(np.mean(verdict.surrogates), abs=0.04)
+    assert not verdict.beyond_chance
+
+
+def test_two_twins_are_never_rotated_alike():
+    rows = noise(0, 5, 30)
+    rows[1] = rows[0] + 0.01 * rows[1]
+    assert corrset.Index(rows).chance(2).beyond_chance
+
+
+def test_a_daily_job_of_varying_size_is_no_link_once_the_day_is_removed():
+    def is_beyond(seed):
+        job = np.tile(np.arange(24) == 3, 4) * np.repeat(20 + 9 * noise(seed, 12, 4), 24, axis=1)
+        table = dated(job + noise(seed + 10, 12, 96), "h")
+        return corrset.Index(table, remove_daily_cycle=True, keep_outliers=True).chance(3)
+
+    assert not any(is_beyond(seed).beyond_chance for seed in range(3))
 
 
 def test_aligned_curves_get_no_verdict():

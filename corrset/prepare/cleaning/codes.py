@@ -26,13 +26,13 @@ def without_codes(cleaned: Cleaned, options: CleaningOptions, *, is_price: bool)
         is_code = np.isin(readings.values, options.missing_codes)
         # Codes that passed through a float32 column differ from the typed ones by its rounding.
         with np.errstate(over="ignore"):
-            is_code |= np.isin(readings.values, np.float32(options.missing_codes))
+            is_code |= np.isin(readings.values, np.array(options.missing_codes, np.float32))
     elif options.keep_outliers:
         return cleaned
     else:
         is_code = np.zeros(len(readings.values), bool)
         ends, repeats = _extremes(readings.offsets, readings.values)
-        for position in np.flatnonzero(_could_be_codes(ends, repeats).any(axis=1)):
+        for position in np.flatnonzero(_could_be_codes(ends, repeats).any(axis=1)).tolist():
             span = readings.span(position)
             is_code[span] = _codes_in(readings.values[span], is_price)
     if not is_code.any():

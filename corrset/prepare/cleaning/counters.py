@@ -22,7 +22,7 @@ def with_counters(cleaned: Cleaned, *, keep_resets: bool) -> Cleaned:
     if keep_resets or not is_counter.any():
         return replace(cleaned, is_counter=is_counter)
     continued, places = readings.values.copy(), []
-    for position in np.flatnonzero(is_counter):
+    for position in np.flatnonzero(is_counter).tolist():
         times, values = cleaned.series(position)
         is_reset = values[1:] < RESET_SHARE * values[:-1]
         if is_reset.any():

@@ -44,7 +44,9 @@ def matched_by_date(cleaned: Cleaned, collection: Collection, match_by: str) -> 
     days = day_numbers(collection, cleaned.readings.times)
     dates = np.floor(days)
     # Stamps without a zone show their own date. The others were converted, and may not.
-    for position in np.flatnonzero(cleaned.counts > 1) if collection.timezone else ():
+    for position in (
+        np.flatnonzero(cleaned.counts > 1).tolist() if collection.timezone else ().tolist()
+    ):
         own = days[cleaned.readings.span(position)]
         if _is_daily(own):
             dates[cleaned.readings.span(position)] = _own_dates(own)
@@ -67,7 +69,7 @@ def _are_daily_apart(cleaned: Cleaned) -> bool:
     if shared_times(cleaned.readings) is not None:
         return False
     times_of_day = []
-    for position in np.flatnonzero(cleaned.counts > 1):
+    for position in np.flatnonzero(cleaned.counts > 1).tolist():
         days = cleaned.series(position)[0] / DAY
         if not _is_daily(days):
             return False

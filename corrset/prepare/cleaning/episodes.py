@@ -26,25 +26,24 @@ def unshared(cleaned: Cleaned, episodes: list[Episode]) -> list[Episode]:
     """
     series, first, last, is_jump = np.array(episodes, np.int64).reshape(-1, 4).T
     weights = np.where((last > first) | (is_jump > 0), 2, 1)
-    totals = np.bincount(series, weights, len(cleaned.ids))
-    busy = np.flatnonzero(totals > 2 * HANDFUL)
+    busy = np.flatnonzero(np.bincount(series, weights) > 2 * HANDFUL).tolist()
     if len(busy) < 2:
         return episodes
     slack = np.median([usual_gap(cleaned.series(each)[0]) for each in busy[:100]]) / 2
     starts, ends = cleaned.readings.times[first] - slack, cleaned.readings.times[last] + slack
     ordered = np.flatnonzero(np.isin(series, busy))
     ordered = ordered[np.argsort(starts[ordered])]
-    columns = (each[ordered] for each in (series, starts, ends, weights))
     is_shared = np.zeros(len(episodes), bool)
-    is_shared[ordered] = _are_shared(*columns, totals, np.argsort(series[ordered]))
+    is_shared[ordered] = _are_shared(
+        series[ordered], starts[ordered], ends[ordered], weights[ordered]
+    )
     return [episode for episode, shared in zip(episodes, is_shared, strict=True) if not shared]
 
 
-def _are_shared(
-    series: Array, starts: Array, ends: Array, weights: Array, totals: Array, by_series: Array
-) -> Array:
+def _are_shared(series: Array, starts: Array, ends: Array, weights: Array) -> Array:
     """Which episodes, sorted by start, overlap one of a series that shares most of their own."""
     is_shared = np.zeros(len(series), bool)
+    totals, by_series = np.bincount(series, weights), np.argsort(series)
     earliest = np.maximum.accumulate(ends).searchsorted(starts, side="right")
     latest = starts.searchsorted(ends)
     for own in np.split(by_series, np.flatnonzero(np.diff(series[by_series])) + 1):

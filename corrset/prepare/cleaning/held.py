@@ -20,7 +20,9 @@ def with_held_values(cleaned: Cleaned, fill: str) -> Cleaned:
     """Mark the series whose values hold. Counters never do: they count on between readings."""
     is_held = ~cleaned.is_counter & (fill == "hold")
     if fill == "auto" and shared_times(cleaned.readings) is None:
-        for position in np.flatnonzero(~cleaned.is_counter & (cleaned.counts >= FEWEST_READINGS)):
+        for position in np.flatnonzero(
+            ~cleaned.is_counter & (cleaned.counts >= FEWEST_READINGS)
+        ).tolist():
             times, values = cleaned.series(position)
             is_held[position] = _is_stored_on_change(times[:STEPS_JUDGED], values[:STEPS_JUDGED])
     return replace(cleaned, is_held=is_held).noting("Series held between readings", is_held)

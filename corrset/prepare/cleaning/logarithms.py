@@ -34,7 +34,7 @@ def with_logarithms(cleaned: Cleaned, *, is_price: bool, asked: bool) -> Cleaned
 
 def _move_like_prices(cleaned: Cleaned, is_positive: Array) -> bool:
     """Whether the series wander, with steps in proportion to their level."""
-    positions = np.flatnonzero(is_positive & (cleaned.counts >= FEWEST_READINGS))
+    positions = np.flatnonzero(is_positive & (cleaned.counts >= FEWEST_READINGS)).tolist()
     sample = [cleaned.series(each)[1] for each in positions[:: 1 + len(positions) // ROWS_JUDGED]]
     sample = [values[:: 1 + len(values) // POINTS_JUDGED] for values in sample]
     if not sample or _evidence_for_proportion(sample) < EVIDENCE:

@@ -30,12 +30,12 @@ def without_spikes(cleaned: Cleaned, within: tuple[float, float] = ALL_TIME) -> 
     """
     readings, episodes = cleaned.readings, []
     is_suspect = _may_have_outliers(readings.offsets, readings.values, 1) & ~cleaned.is_counter
-    for series in np.flatnonzero(is_suspect):
+    for series in np.flatnonzero(is_suspect).tolist():
         times, values = cleaned.series(series)
         is_outlier = outlying(values, slice(*times.searchsorted(within)))
         edges = np.flatnonzero(np.diff(is_outlier, prepend=False, append=False))
         runs = readings.offsets[series] + edges.reshape(-1, 2)
-        episodes += [Episode(int(series), first, stop - 1) for first, stop in runs]
+        episodes += [Episode(series, first, stop - 1) for first, stop in runs]
     return _interpolated(cleaned, unshared(cleaned, episodes))
 
 
@@ -51,7 +51,7 @@ def without_jumps(
     steps[readings.offsets[:-1][cleaned.counts > 0]] = 0
     excess = np.zeros(len(steps))
     is_suspect = _may_have_outliers(readings.offsets, steps, 2) | cleaned.is_counter
-    for series in np.flatnonzero(which & is_suspect & (cleaned.counts > 2)):
+    for series in np.flatnonzero(which & is_suspect & (cleaned.counts > 2)).tolist():
         times, second = cleaned.series(series)[0], readings.offsets[series] + 1
         own = slice(second, readings.offsets[series + 1])
         scales = _step_scales(cleaned, series)
@@ -61,10 +61,10 @@ def without_jumps(
         is_outlier = outlying(sizes, window, handfuls=2)
         excess[own] = np.where(is_outlier, steps[own] - usual * scales, 0)
         for first, last in _undone(second + np.flatnonzero(is_outlier), excess):
-            spikes.append(Episode(int(series), first, last - 1))
+            spikes.append(Episode(series, first, last - 1))
             sizes[first - second : last + 1 - second] = usual
         places = second + np.flatnonzero(is_outlier & outlying(sizes, window))
-        jumps += [Episode(int(series), place, place, is_jump=True) for place in places]
+        jumps += [Episode(series, place, place, is_jump=True) for place in places]
     bad = set(unshared(cleaned, spikes + jumps))
     cleaned = _interpolated(cleaned, [spike for spike in spikes if spike in bad])
     return _closed(cleaned, [jump for jump in jumps if jump in bad], excess)
@@ -96,7 +96,7 @@ def _limits(distances: Array, handfuls: int) -> Array:
     # In an exponential tail, each gap between neighbours times its rank estimates the scale.
     scale = np.mean(-np.diff(tail) * (ignored + np.arange(1, len(tail))))
     expected = tail[0] + scale * np.log((ignored + 1) / TAIL_CHANCE)
-    return np.maximum(np.array([NEARER, FAR]) * tail[0], expected)
+    return np.array([max(reaches * tail[0], expected) for reaches in (NEARER, FAR)])
 
 
 @kernel

@@ -167,7 +167,7 @@ def _during(collection: Collection, cleaned: Cleaned, within: tuple[float, float
         raise CorrsetError(
             f"{option('between')} holds no readings; the data run from {first} to {last}."
         )
-    for series in np.flatnonzero(cleaned.is_held):
+    for series in np.flatnonzero(cleaned.is_held).tolist():
         own = times[cleaned.readings.span(series)]
         if earlier := own.searchsorted(start, side="right"):
             own[earlier - 1] = start

@@ -102,7 +102,7 @@ def _grid(cleaned: Cleaned, usable: Array, step: float, length: int | None) -> t
     popular = counts[counts >= max(2, counts.max() / 2)]
     if 2 * cleaned.is_held[usable].sum() > usable.sum():
         # Held values are known at all times, not only where they were stored.
-        spans = np.array([cleaned.series(each)[0][[0, -1]] for each in np.flatnonzero(usable)])
+        spans = np.array([cleaned.series(each)[0][[0, -1]] for each in compress(count(), usable)])
         first, last = np.quantile(spans[:, 0], 0.5, method="lower"), spans[:, 1].max()
         points = min((last - first) / step, POINTS_A_HELD_VALUE * len(times))
         grid, width = np.linspace(first, last, int(points) + 2, retstep=True)
