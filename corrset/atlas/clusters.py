@@ -12,7 +12,7 @@ from corrset.errors import CorrsetError, option
 COARSEST, FINEST = 0.01, 100
 # At a fixed resolution, modularity cuts a larger sample of the same kinds into more clusters.
 # Dividing by the root of the sample's size undoes that; at this size, the two resolutions agree.
-REFERENCE_SIZE = 100
+REFERENCE_SIZE = 150
 ITERATIONS = 3
 
 
