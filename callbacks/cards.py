@@ -42,7 +42,7 @@ def shares(kinds: pd.Series, count: int) -> list[str]:
 
 def curve(collection: Prepared, position: int, style: Style) -> html.Img:
     shape = unit_rows(collection.rows, np.array([position]))
-    return html.Img(src=outline(shape, style) if shape.any() else None, alt="")
+    return html.Img(src=outline(shape, style) if np.nan_to_num(shape).any() else None, alt="")
 
 
 def opening(content: Any, id_: str, kind: str) -> html.Button:

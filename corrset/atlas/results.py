@@ -61,7 +61,8 @@ class Atlas:
         inputs = f"{', '.join(first)} and {last}" if first else last
         count = int(self.labels.max())
         clusters = "1 cluster" if count == 1 else f"{count:,} clusters"
-        return f"{len(self):,} of {len(self.collection):,} series in {clusters}, by {inputs}"
+        among = f"{len(self):,} of {len(self.collection):,} {self.collection.noun}"
+        return f"{among} in {clusters}, by {inputs}"
 
     @property
     def notes(self) -> tuple[Note, ...]:

@@ -159,11 +159,11 @@ def _coloured(
             colours: dict[object, str] = {n: cluster_colour(n) for n in np.unique(atlas.labels)}
         else:
             colours = kind_colours(cells)
-        by_value = cells.iloc[drawn].groupby(cells.iloc[drawn].array).indices
+        codes = pd.Index(list(colours)).get_indexer(cells.iloc[drawn])
         traces = [
-            (str(value), drawn[by_value[value]], {"color": colour})
-            for value, colour in colours.items()
-            if value in by_value
+            (str(value), drawn[codes == code], {"color": colour})
+            for code, (value, colour) in enumerate(colours.items())
+            if code in codes
         ]
     rest = np.setdiff1d(drawn, np.concatenate([drawn[:0], *(trace[1] for trace in traces)]))
     return [("other", rest, {"color": style.colours.muted})] * bool(len(rest)) + traces

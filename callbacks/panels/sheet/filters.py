@@ -4,8 +4,8 @@ from typing import Any
 
 import pandas as pd
 
-from corrset.collection import Collection
 from corrset.errors import CorrsetError
+from corrset.search.index import Index
 from corrset.search.query import Query
 from corrset.server.jobs import Job
 from corrset.server.results import atlas
@@ -24,7 +24,7 @@ LONGEST_CHIP = 60
 @panel("filters", None, leads=True)
 def fill_filters(asked: Asked) -> None:
     index = asked.results.index()
-    asked.facts["columns"] = asked.results.kept("Describing", _described, index.collection)
+    asked.facts["columns"] = asked.results.kept("Describing", _described, index)
     asked.facts["filters"] = {
         each.column: _entered(each)
         for each in atlas.filters(asked.view).where
@@ -49,8 +49,10 @@ def filter_chips(query: Query) -> list[Any]:
     ]
 
 
-def _described(collection: Collection, progress: Job) -> list[dict[str, Any]]:
-    columns = ((str(name), cells.dropna()) for name, cells in collection.metadata.items())
+def _described(index: Index, progress: Job) -> list[dict[str, Any]]:
+    """Only the series that can be searched are counted, as they are in a claim."""
+    usable = index.searched()
+    columns = ((str(n), cells[usable].dropna()) for n, cells in index.collection.metadata.items())
     return [{"name": name, **_choices(cells)} for name, cells in columns if len(cells)]
 
 
