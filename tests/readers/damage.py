@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from astropy.table import Table
+from scipy.io import savemat
 
 from corrset import CorrsetError, read
 from corrset.collection import Preparation, Prepared
@@ -49,7 +50,13 @@ def samples(folder):
     for name, form in (("star.fits", "fits"), ("star.xml", "votable"), ("star.ecsv", "ascii.ecsv")):
         Table.from_pandas(stars).write(folder / name, format=form)
     (folder / "a.ts").write_text("@problemName a\n@classLabel true 1 2\n@data\n1,2,4:1\n3,5,6:2\n")
-    (folder / "a.arff").write_text("@relation a\n@attribute c {1,2}\n@data\n1,2,4,1\n3,5,6,2\n")
+    attributes = "".join(f"@attribute {name} real\n" for name in ("u", "v", "target"))
+    (folder / "a.arff").write_text(f"@relation a\n{attributes}@data\n1,2,1\n3,5,2\n")
+    stars.to_json(folder / "long.json", orient="records")
+    stars.groupby("id").agg(list).reset_index().to_parquet(folder / "lists.parquet")
+    savemat(folder / "rows.mat", {"X": rows})
+    wide.add_prefix("s").to_xarray().to_netcdf(folder / "wide.nc", engine="scipy")
+    Table.from_pandas(stars).write(folder / "star.tbl", format="ascii.ipac")
     prepared = Prepared(pd.Index(list("abcdef")), rows=rows, preparation=Preparation("", rows[0]))
     write_prepared(prepared, folder / "prepared.parquet")
     for packing in ("zip", "tar", "gztar"):

@@ -197,3 +197,23 @@ def test_a_row_of_nan_keeps_its_place(write):
     rows[1] = np.nan
     text = pd.DataFrame(rows).to_csv(header=False, index=False, na_rep="nan")
     np.testing.assert_array_equal(read(write(text)).rows, rows)
+
+
+def test_numbered_instants_are_put_in_order(write):
+    rows = WIDE.T.set_axis([f"t{n}" for n in range(60)], axis=1).rename_axis("name")
+    assert naive.values(read(write(rows.sort_index(axis=1).to_csv()))) == CLEAN
+
+
+def test_labels_of_any_name_that_take_turns_are_series():
+    steps = np.arange(60)
+    log = {"ts": steps * 7, "raum": "hall", "art": np.array(["T", "p"])[steps % 2]}
+    found = read(pd.DataFrame(log | {"wert": WIDE["a"].to_numpy() + 900 * (steps % 2)}))
+    assert list(found.ids) == ["T", "p"]
+
+
+def test_yearly_rows_below_monthly_ones_are_dropped_and_counted(write):
+    months = pd.date_range("1950", periods=60, freq="MS").strftime("%Y%m")
+    text = WIDE.set_axis(months).to_csv() + "Yearly\n" + WIDE[:3].set_axis([1950, 1951, 1952]).to_csv()
+    found = read(write(text))
+    assert naive.values(found) == CLEAN
+    assert "readable time dropped: 3" in naive.notes(found)

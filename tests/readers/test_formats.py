@@ -156,9 +156,10 @@ def test_durations_past_a_day_beside_a_hidden_sheet(tmp_path):
 
 def test_a_sheets_numbers_are_not_parsed_again(tmp_path):
     rows = {"time": range(4), "typed": [1.234, 2.345, 3.456, "n/a"], "text": ["1,5"] * 4}
+    rows["thousands"] = ["1.500"] * 4
     pd.DataFrame(rows).to_excel(tmp_path / "a.xlsx", index=False)
-    found = read(tmp_path / "a.xlsx", decimal="comma")
-    assert naive.values(found) == {"typed": [1.234, 2.345, 3.456], "text": [1.5] * 4}
+    found = read(tmp_path / "a.xlsx")
+    assert naive.values(found) == {"typed": [1.234, 2.345, 3.456], "text": [1.5] * 4, "thousands": [1500] * 4}
 
 
 def test_arff_with_its_class_first_sparse_rows_and_comments(write):

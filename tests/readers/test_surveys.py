@@ -232,3 +232,8 @@ def test_snanas_objects_are_kept_apart(tmp_path):
     table = {"MJD": [1.5, 2.5, -777, 1.5, 3.5, -777], "FIELD": ["A"] * 6, "FLUXCAL": np.arange(6.0)}
     Table(table).write(tmp_path / "p.fits")
     assert naive.values(read(tmp_path / "p.fits")) == {"p/1": [0, 1], "p/2": [3, 4]}
+
+
+def test_normalised_flux_without_a_header_is_not_a_magnitude(write):
+    rows = "".join(f"{2458000.25 + 1.37 * n} {1 + n / 100} 0.005\n" for n in range(8))
+    assert read(write(rows)).quantity == "flux"

@@ -81,6 +81,6 @@ def _in_days(points: Points, column: str, zero: float | None) -> Points:
         zero = known[0]
     elif key(column) in ("hjd", "jd"):  # By custom, these lose their leading 245 or 24.
         zero = 2_450_000 if days.min() < 40_000 else 2_400_000
-    if days.max() > FULL_JULIAN_DAY:
+    if days.between(FULL_JULIAN_DAY, 2 * FULL_JULIAN_DAY).any():
         days, zero = days.mask(days < FULL_JULIAN_DAY, days + (zero or 0)), 0
     return replace(points.changed(time=days), time_kind="days", timezone=None, julian_day_zero=zero)

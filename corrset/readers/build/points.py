@@ -97,7 +97,7 @@ def _groups(table: Table, roles: Roles) -> tuple[Array, pd.DataFrame, list[Note]
         return table.file_of_row, pd.DataFrame(names), []
     column = table.frame[roles.ids[0]] if len(roles.ids) == 1 else table.labels(roles.ids)
     codes, distinct = pd.factorize(column, use_na_sentinel=False)
-    ids = labels(pd.Series(distinct)).fillna(NO_NAME)
+    ids = labels(pd.Series(distinct)).replace("", None).fillna(NO_NAME)
     usual = ids if roles.is_light else _in_usual_case(ids, codes, table.frame[roles.time])
     slips = tuple(ids[ids != usual])
     names = pd.DataFrame({"id": usual, "file": ""})

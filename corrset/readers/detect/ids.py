@@ -54,7 +54,8 @@ def _telling_apart(table: Table, roles: Roles, labels: list[str]) -> list[str]:
         varies = table.frame[name].notna().all() and _count(table, [*ids, name]) > _count(
             table, ids
         )
-        is_likely = name in called or (has_one_value and not ids and words == [name])
+        is_alone = not ids and words == [name]
+        is_likely = name in called or (has_one_value and (is_alone or _smooths(table, roles, name)))
         is_id = varies and (name in sure or (is_likely and _takes_turns(table, name)))
         if is_id or _count(table, [*stamp, name]) > 1.2 * _count(table, stamp):
             ids.append(name)
@@ -72,6 +73,13 @@ def _telling_apart(table: Table, roles: Roles, labels: list[str]) -> list[str]:
 def _count(table: Table, columns: list[str]) -> int:
     """How many different rows these columns have, file by file."""
     return int((~table.frame[columns].assign(**{"": table.file_of_row}).duplicated()).sum())
+
+
+def _smooths(table: Table, roles: Roles, name: str) -> bool:
+    """Whether the values jump about from row to row, but much less within each label."""
+    values = table.sample([*table.named(names.VALUES, roles.values), *roles.values, name][0])
+    within = values.groupby(table.frame[name]).diff()
+    return bool(values.diff().abs().mean() > 3 * within.abs().mean())
 
 
 def _takes_turns(table: Table, name: str) -> bool:

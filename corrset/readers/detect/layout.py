@@ -92,8 +92,7 @@ def _ask_about_mixed_columns(table: Table, roles: Roles) -> None:
                 "it has no header, and its first numbers look like parts of a date. Name those "
                 f"columns from the year down, as in {option('time', ','.join(numeric[:3]))}."
             )
-    classes = [name for name, fact in roles.facts.items() if fact == "class"]
-    known = (*roles.ids, *roles.time, roles.band, *classes)
+    known = (*roles.ids, *roles.time, roles.band)
     words = [int(name) for name in table.holding("text") if name not in known]
     is_amid = numeric and any(int(numeric[0]) < place < int(numeric[-1]) for place in words)
     if is_amid and not set(roles.time) & set(table.holding("date")):

@@ -6,7 +6,7 @@ from itertools import takewhile
 import pandas as pd
 
 from corrset.collection import Quantity
-from corrset.readers.tables import Table, key, listed, names
+from corrset.readers.tables import Table, has_word, key, listed, names
 from corrset.readers.tables.surveys import survey_of
 
 TITLES = {"long": "Long table", "wide": "Wide table", "single": "One series a file"}
@@ -65,7 +65,8 @@ def bookkeeping(table: Table) -> set[str]:
     found |= {name for name in unnamed if table.is_whole(name) or table.runs_one_way(name)}
     # Beside dates, a "time" that wanders up and down is a measurement, as a response time is.
     times = table.named((*names.TIME_WORDS, *names.DAY_COUNTS, *names.ELAPSED))
-    found |= {name for name in times if table.runs_one_way(name) or not table.sample(name).count()}
+    times += [name for name in table.leading if has_word(name, ("date", "timestamp"))]
+    found |= {name for name in times if table.runs_one_way(name) or not table.frame[name].count()}
     counters = table.named(names.ROW_NUMBERS, table.holding("number")[:3])
     found |= {name for name in counters if (table.steps(name) > 0).mean() > 0.9}
     return found | set(table.index)

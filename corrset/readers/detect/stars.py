@@ -1,7 +1,6 @@
 """Whether a table holds light curves, and in which columns."""
 
 import re
-from functools import partial
 
 from corrset.collection import Quantity
 from corrset.readers.detect.roles import Roles, bookkeeping
@@ -11,9 +10,9 @@ from corrset.readers.tables.surveys import survey_of
 from corrset.readers.tables.times import numbers_as_dates
 
 MOST_BANDS = 12
-BRIGHTEST, FAINTEST = -2, 29.9
+FAINTEST = 29.9
 BAND_MAGNITUDE = re.compile(r"[a-z]{1,2}_?mag|mag_?[a-z]{1,2}")
-APERTURE_MAGNITUDE = re.compile(r"(?i)mag_\d")
+APERTURE = re.compile(r"(?i)mag_\d")
 
 
 def day_counts(table: Table) -> list[str]:
@@ -33,13 +32,13 @@ def light_curve(table: Table, base: Roles, options: ReadOptions) -> Roles | None
     if not table.headed and not options.value:
         return _without_header(table, time)
     in_days = time in day_counts(table)
-    by_band = [
-        n for n in list(base.values)[:100] if not survey.name and _is_band(table, n, in_days)
-    ]
-    called = table.named(names.MAGNITUDES) or list(
-        filter(APERTURE_MAGNITUDE.fullmatch, table.names)
-    )
-    found = [*filter(partial(_in_range, table), called or by_band), *table.named(names.FLUXES)]
+    is_julian = in_days or _are_julian(table, time)
+    columns = [] if survey.name else list(base.values)[:100]
+    by_band = [name for name in columns if _is_band(table, name, is_julian)]
+    called = table.named(names.MAGNITUDES) or list(filter(APERTURE.fullmatch, table.names))
+    worded = [name for name in columns if in_days and key(name).endswith("mag")]
+    found = [name for name in called or by_band if _in_range(table, name)]
+    found += table.named(names.FLUXES) + worded * (len(worded) == 1)
     if options.quantity in ("magnitude", "flux"):
         found += table.named(names.VALUES)
     if options.value and len(base.values) == 1:
@@ -57,7 +56,7 @@ def light_curve(table: Table, base: Roles, options: ReadOptions) -> Roles | None
         iter(_errors(table, value) or table.named(names.ERRORS, table.holding("number"))), None
     )
     band = next(iter(table.named(names.BANDS) or table.named(["f"], table.holding("text"))), None)
-    if not (in_days or survey.name or options.quantity or (error and band)):
+    if not (in_days or (by_band and is_julian) or survey.name or options.quantity or (error and band)):
         # Otherwise "mag" or "flux" may be just one more measurement of a plant.
         if table.kinds[time] != "number" or numbers_as_dates(table.sample(time).to_numpy()):
             return None
@@ -73,27 +72,31 @@ def light_curve(table: Table, base: Roles, options: ReadOptions) -> Roles | None
     return Roles({value: ""}, base.time, [], error, band, quantity, bands if len(bands) > 1 else {})
 
 
-def _is_band(table: Table, name: str, in_days: bool) -> bool:
+def _is_band(table: Table, name: str, is_julian: bool) -> bool:
     """Whether a column is one band's magnitudes: called so, or like them and on Julian days."""
     if not (errors := _errors(table, name)):
         return False
     return bool(
-        BAND_MAGNITUDE.fullmatch(key(name)) or (in_days and _are_magnitudes(table, name, errors[0]))
+        BAND_MAGNITUDE.fullmatch(key(name)) or (is_julian and _are_magnitudes(table, name, errors[0]))
     )
 
 
 def _errors(table: Table, value: str) -> list[str]:
     spellings = [pattern.format(key(value)) for pattern in names.ERROR_PATTERNS]
-    if APERTURE_MAGNITUDE.fullmatch(value):
-        spellings.append(key(value).replace("mag", "mer"))
-    elif key(value) in names.FLUXES:  # TESS's pipelines share one error between their fluxes.
+    spellings += [key(value).replace(*pair) for pair in (("mag_", "mer_"), ("mpro", "sigmpro"))]
+    if key(value) in names.FLUXES:  # TESS's pipelines share one error between their fluxes.
         spellings += ["flux_err", "det_flux_err", "kspsap_flux_err"]
-    return [name for name in table.named(spellings) if table.kinds[name] == "number"][:1]
+    return [n for n in table.named(spellings) if table.kinds[n] == "number" and n != value][:1]
+
+
+def _are_julian(table: Table, name: str) -> bool:
+    middle = table.sample(name).median() if table.kinds[name] == "number" else 0
+    return bool(40_000 < middle < 80_000 or 2.4e6 < middle < 2.6e6)
 
 
 def _in_range(table: Table, name: str) -> bool:
     values = table.sample(name)
-    return bool(values.between(BRIGHTEST, FAINTEST).sum() > values.count() / 4)
+    return bool((values.abs() <= FAINTEST).sum() > values.count() / 4)
 
 
 def _are_magnitudes(table: Table, name: str, error: str) -> bool:
@@ -108,7 +111,7 @@ def _without_header(table: Table, time: str) -> Roles | None:
     _, value, error = triples[0]
     after = [name for name in table.holding("text") if int(name) > int(error)]
     band = next((name for name in after if table.labels([name]).str.len().max() <= 2), None)
-    quantity: Quantity = "magnitude" if _in_range(table, value) else "flux"
+    quantity: Quantity = "magnitude" if _are_magnitudes(table, value, error) else "flux"
     bands = {str(n): triple for n, triple in enumerate(triples, 1)} if len(triples) > 1 else {}
     return Roles({value: ""}, [time], [], error, band, quantity, bands)
 
@@ -116,10 +119,9 @@ def _without_header(table: Table, time: str) -> Roles | None:
 def unnamed_bands(table: Table) -> list[list[str]]:
     """Each run of time, value and error columns, as surveys publish them without a header."""
     numeric = table.holding("number") if not table.headed and len(table) >= 5 else []
+    numeric = numeric if len(numeric) <= 3 * MOST_BANDS else []
     found: list[list[str]] = []
-    for triple in (
-        numeric[place : place + 3] for place in range(min(len(numeric) - 2, 3 * MOST_BANDS))
-    ):
+    for triple in (numeric[place : place + 3] for place in range(len(numeric) - 2)):
         if not (found and triple[0] in found[-1]) and _is_light_curve(table, *triple):
             found.append(triple)
     return found if len(numeric) <= 3 * len(found) + 3 else []
@@ -131,8 +133,7 @@ def _is_light_curve(table: Table, time: str, value: str, error: str) -> bool:
     are_days = days.median() > 100 and days.max() < 2.6e6 and (days % 1 > 0).mean() > 0.9
     if not are_days or (days.diff() < 0).mean() > 0.3 or (errors > 0).mean() < 0.7:
         return False
-    are_julian = 40_000 < days.median() < 80_000 or days.median() > 2.4e6
     is_flux = (
-        are_julian and not 3 < values.median() < FAINTEST and errors.median() < 3 * values.std()
+        _are_julian(table, time) and not 3 < values.median() < FAINTEST and errors.median() < 3 * values.std()
     )
     return bool(is_flux or _are_magnitudes(table, value, error))

@@ -76,8 +76,8 @@ def _cycles(table: Table, name: str) -> bool:
 
 def _dates_as_numbers(table: Table) -> list[str]:
     """The first numbers in a table, if they spell dates such as 202402 or Unix times."""
-    first = table.holding("number")[:1]
-    return [name for name in first if not names.is_id(name) and _spells_dates(table, name)]
+    first = [name for name in table.holding("number")[:3] if not names.is_id(name)][:1]
+    return [name for name in first if _spells_dates(table, name)]
 
 
 def _spells_dates(table: Table, name: str) -> bool:

@@ -35,6 +35,8 @@ def untimed_roles(table: Table, options: ReadOptions) -> Roles:
         return Roles({name: name for name in chosen or measured}, layout="wide")
     if sequence and not chosen:
         values = [name for name in sequence if name not in facts and name not in unused]
+        if all(re.fullmatch(r"\D*\d+", name) for name in values):  # t10 comes after t9.
+            values = sorted(values, key=lambda name: int(re.sub(r"\D", "", name)))
     taken = {*values, *ids, *classes}
     others = [name for name in table.names if name not in taken and table.frame[name].count()]
     metadata = dict.fromkeys(classes, "class") | {name: name for name in others}

@@ -18,7 +18,7 @@ MOST_TOTALS = 10
 def table_below(header: Header, cells: pd.DataFrame, files: list[str], sizes: list[int]) -> Table:
     """`cells` has numbered columns, and `sizes` rows from each of the `files`."""
     limits.TEXT_COLUMNS.check(sum(dtype.kind == "O" for dtype in cells.dtypes), "the table")
-    file_of_row = pd.Series(np.repeat(np.arange(len(files)), sizes))
+    file_of_row = pd.Series(np.repeat(np.arange(len(files), dtype=np.int32), sizes))
     blank, remarks, headers = _without_data(cells, header)
     if dropped := [*blank, *remarks, *headers]:
         cells = cells.drop(dropped)
@@ -47,16 +47,17 @@ def _without_data(
     cells: pd.DataFrame, header: Header
 ) -> tuple[list[int], list[int], dict[int, Row]]:
     """The blank rows, the remarks, and the further headers with their names."""
-    rows = cells
+    odd = cells.index if header.typed else cells.index[cells.isna().all(axis=1)]
     # The columns that were parsed as numbers rule out most rows at once.
     for place in sorted(header.typed, key=lambda place: cells[place].dtype.kind == "O"):
-        rows = rows[~_holds_values(rows[place])] if len(rows) else rows
+        odd = odd[~_holds_values(cells[place].loc[odd])] if len(odd) else odd
     if cells[0].dtype.kind == "O" and (0 in header.typed or header.names[:1] == [""]):
         marked = cells[0][cells[0].astype("str").str.startswith("#")]
-        rows = cells.loc[rows.index.union(marked.index[marked.map(COMMENT.match).notna()])]
-    is_blank = rows.isna().all(axis=1)
-    texts = rows[~is_blank & bool(header.typed)].astype("str").fillna("")
-    last_data = cells.index.difference(rows.index).max() if len(texts) else 0
+        odd = odd.union(marked.index[marked.map(COMMENT.match).notna()])
+    if odd.empty:
+        return [], [], {}
+    texts = cells.loc[odd].dropna(how="all").astype("str").fillna("")
+    last_data = cells.index.difference(odd).max()
 
     remarks, headers, old = [], {}, list(filter(None, header.names))
     for number, row in zip(texts.index, texts.to_numpy().tolist(), strict=True):
@@ -71,7 +72,7 @@ def _without_data(
                 f"another table seems to start at the row {' '.join(new)[:80]!r}. Save each "
                 "table as a file of its own, or put # before the row if it is a remark."
             )
-    return list(rows.index[is_blank]), remarks, headers
+    return list(odd.difference(texts.index)), remarks, headers
 
 
 def _holds_values(column: pd.Series) -> pd.Series:
@@ -87,8 +88,10 @@ def _holds_values(column: pd.Series) -> pd.Series:
 def _totals(cells: pd.DataFrame, files: Array) -> pd.Index:
     """The rows at the end of each file that start with a word such as Total."""
     is_late = np.append(files, np.full(MOST_TOTALS, -1))[MOST_TOTALS:] != files
-    late = cells.iloc[is_late, :2].astype("str")
-    first = late.bfill(axis=1).iloc[:, 0]
+    late = cells.iloc[:, :2][is_late].select_dtypes(exclude="number").astype("str")
+    if late.empty:
+        return late.index[:0]
+    first = late.iloc[:, 0].fillna(late.iloc[:, -1])
     is_total = first.str.fullmatch(TOTALS)
     if is_total.any():
         # A sensor may be called "total" too, but then it has other rows or a date.

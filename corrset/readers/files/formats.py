@@ -68,7 +68,7 @@ def _load(source: Source, start: bytes, options: ReadOptions) -> Content:
 
     raw = source.path.read_bytes()
     text = decoded(raw, options.encoding)
-    if b"\0" in text[:100]:
+    if text[:1000].count(b"\0") > len(text[:1000]) / 20:
         raise CorrsetError(f"this is not text, or it needs another {option('encoding')}.")
     if re.match(CASES, text):
         return read_cases(text.decode(), source.stem)

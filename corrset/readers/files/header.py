@@ -116,10 +116,11 @@ def _names(heads: list[Row], full: int) -> Row:
     if not wide:
         return []
 
-    def merit(row: Row) -> tuple[bool, bool, int]:
+    def merit(row: Row) -> tuple[bool, bool, bool, int]:
         cells = set(row[:COLUMNS_SAMPLED]) - {""}
+        is_known, is_distinct = bool(KNOWN_NAMES & set(map(key, cells))), len(cells) == _count(row)
         are_units = sum(bool(UNIT.fullmatch(cell)) for cell in cells) > len(cells) / 2
-        return not KNOWN_NAMES.isdisjoint(map(key, cells)), not are_units, min(len(cells), full)
+        return is_known, not are_units, is_distinct and len(cells) >= full, min(len(cells), full)
 
     names = max(reversed(wide), key=merit)
     others = [row for row in wide if row is not names and _count(row[1:]) >= _count(names[1:])]

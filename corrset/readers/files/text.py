@@ -9,6 +9,7 @@ import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import islice, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -40,11 +41,11 @@ SETTINGS = rb"(?is)(?:.{0,20000}\n[-*]+end[ _](?:of[ _])?header[^\n]*\n)?"
 PREAMBLE = re.compile(SETTINGS + rb"(?:#[^\n]*\n(?=(?:#[^\n]*\n){4}))*")
 OBJECT_NAME = re.compile(rb"(?m)^SNID: *(\S+)")
 INFLUX_ERROR = re.compile(rb"(?m)^,?error,reference\s+,?(.*)")
-BYTES_SAMPLED = 1 << 20
+PLAIN_ROW = re.compile(rb"\s*-?\d+\.\d+[\s,;]+-?\d")
+FEWEST_LINES, BYTES_SAMPLED = 12, 1 << 20
 # Up to this width, whole numbers stay text until their role is known, so that 007 stays 007.
 NARROW = 16
 FRACTION = re.compile(r"[-+]?\d*[.,]\d+([eE][-+]?\d+)?")
-GAP_SPELLINGS = {*GAPS, *map(str.upper, GAPS), *map(str.title, GAPS), "NaN"}
 
 
 @dataclass(frozen=True)
@@ -85,12 +86,12 @@ def scan(content: bytes, file: str, path: Path | None) -> Text | Table:
     """Find a text's delimiter and header."""
     if failure := INFLUX_ERROR.search(content[-2000:]):
         raise CorrsetError(f"InfluxDB's answer ends in an error: {failure[1][:200].decode()}")
-    found: list[re.Match[bytes]] = []
-    preamble = PREAMBLE.match(content)
-    for line in LINE.finditer(content, preamble.end() if preamble else 0):
-        if len(found) == ROWS_SAMPLED or (len(found) >= 10 and line.start() > BYTES_SAMPLED):
-            break
-        found.append(line)
+    has_preamble = not PLAIN_ROW.match(content)
+    skipped = PREAMBLE.match(content) if has_preamble else None
+    ahead = LINE.finditer(content, skipped.end() if skipped else 0)
+    found = list(islice(ahead, FEWEST_LINES))
+    more = islice(ahead, ROWS_SAMPLED - FEWEST_LINES if has_preamble else 0)
+    found += takewhile(lambda line: line.start() < BYTES_SAMPLED, more)
     lines = [line[0].decode().rstrip("\r\n") for line in found]
     delimiter = _delimiter(lines)
     rows = [_split(line, delimiter) for line in lines]
@@ -140,16 +141,20 @@ def _parsed(
         limits.PADDING.check(text.content.count(b"\n") * width - len(text.content), "the table")
     path = first.path if len(texts) == 1 else None
     bodies = (text.content[text.start :].removesuffix(b"\n") + b"\n" for text in texts)
-    as_written = range(width) if width <= NARROW else {*as_text, 0, width - 1}
+    # In a wide table pandas converts the usual gaps, such as NaN, but never in ids or at the ends.
+    seen = set[str]().union(*first.sample) if width > NARROW else set()
+    gaps = [cell for cell in seen if cell and cell.lower() in GAPS]
+    as_written = {*as_text, 0, width - 1}
+    by_column = {n: [""] if n in as_written else ["", *gaps] for n in range(width if gaps else 0)}
     with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
         return pd.read_csv(
             path or io.BytesIO(b"".join(bodies)),
             sep=r"\s+" if first.delimiter == SPACES else first.delimiter,
             names=range(width),
             skiprows=len(first.content[: first.start].splitlines()) if path else 0,
-            dtype=dict.fromkeys(as_text, "str"),
+            dtype=dict.fromkeys(as_text, "str") or None,
             decimal="," if decimal == "comma" else ".",
-            na_values={n: [""] if n in as_written else GAP_SPELLINGS for n in range(width)},
+            na_values=by_column or [""],
             keep_default_na=False,
             skipinitialspace=True,
             skip_blank_lines=False,

@@ -24,9 +24,9 @@ STAR_NAMES = _names(
 DAY_COUNTS = _names("hjd bjd jd mjd hmjd bmjd btjd bkjd midpointmjdtai")
 TIMES = DAY_COUNTS + _names(
     "time timestamp datetime date_time time_stamp last_changed last_updated date datum zeit "
-    "zeitstempel fecha ds ts t dt epoch unix unixtime seconds day week month quarter year step "
-    "elapsed sample cycle frame timestep x_value ms millis milliseconds sec secs minute minutes "
-    "hour hours days"
+    "zeitstempel fecha obstime ds ts t dt epoch unix unixtime seconds day week month quarter year "
+    "step elapsed sample cycle frame timestep x_value ms millis milliseconds sec secs minute "
+    "minutes hour hours days"
 )
 TIME_WORDS = ("time", "timestamp", "datetime", "date", "unix")
 MAGNITUDES = _names("mag magnitude magpsf psfmag vmag g_transit_mag")

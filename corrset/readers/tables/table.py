@@ -54,7 +54,9 @@ class Table:
 
     def by_file(self) -> Iterator[Self]:
         for file, size, end in zip(self.files, self.sizes, np.cumsum(self.sizes), strict=True):
-            if size:
+            if size == len(self):
+                yield self
+            elif size:
                 frame = self.frame.iloc[end - size : end].reset_index(drop=True)
                 notes = self.notes if end == size else ()
                 yield replace(self, frame=frame, files=[file], sizes=[size], notes=notes)
@@ -117,8 +119,15 @@ class Table:
     def numbers(self, name: str) -> Array:
         """One column as float64, with NaN for the cells that hold no number."""
         if name not in self._numbers:
-            self._numbers[name] = cells.numbers(self.frame[name], self.decimal)
+            self._numbers[name] = cells.numbers(self.frame[name], self._mark)
         return self._numbers[name]
+
+    @cached_property
+    def _mark(self) -> str | None:
+        """The decimal mark that is known, or else the one that a sample of the text proves."""
+        sample = self.frame.iloc[:: len(self) // 200 + 1, :100].select_dtypes(["str", "object"])
+        text = [cell for cell in sample.to_numpy().ravel() if isinstance(cell, str)]
+        return self.decimal or (cells.decimal_mark(text) if text else None)
 
     def matrix(self, names: list[str]) -> Array:
         """Several columns as one array, which is not copied if they already are one."""

@@ -86,12 +86,13 @@ def numbers_as_dates(values: Array, name: str = "") -> Times | None:
     """The dates that numbers spell, as 20240213, as Unix time or as a spreadsheet's days."""
     known = values[np.isfinite(values)]
     low, high = (known.min(), known.max()) if len(known) else (0, 0)
-    digits = len(str(int(high)))
-    earliest = 1900 if digits == 10 else 1600  # Unix seconds have ten digits too.
-    if digits in COMPACT_DATES and earliest <= low / 10 ** (digits - 4) < 2100 and high % 1 == 0:
+    middle = str(int(np.median(known[:: len(known) // 1000 + 1]))) if len(known) else ""
+    earliest = "1900" if len(middle) == 10 else "1600"  # Unix seconds have ten digits too.
+    if len(middle) in COMPACT_DATES and earliest <= middle[:4] < "2100" and high % 1 == 0:
         spelled = labels(pd.Series(values).where(np.isfinite(values)))
-        dates = pd.to_datetime(spelled, format=COMPACT_DATES[digits], errors="coerce")
-        if dates.count() == len(known):
+        spelled = spelled.where(spelled.str.len() == len(middle))
+        dates = pd.to_datetime(spelled, format=COMPACT_DATES[len(middle)], errors="coerce")
+        if dates.count() > 0.9 * len(known):
             return Times(to_seconds(dates))
     if low > UNIX_SECONDS[0]:
         units = np.array([1, 1e3, 1e6, 1e9])
