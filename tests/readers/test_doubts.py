@@ -213,7 +213,9 @@ def test_labels_of_any_name_that_take_turns_are_series():
 
 def test_yearly_rows_below_monthly_ones_are_dropped_and_counted(write):
     months = pd.date_range("1950", periods=60, freq="MS").strftime("%Y%m")
-    text = WIDE.set_axis(months).to_csv() + "Yearly\n" + WIDE[:3].set_axis([1950, 1951, 1952]).to_csv()
+    text = (
+        WIDE.set_axis(months).to_csv() + "Yearly\n" + WIDE[:3].set_axis([1950, 1951, 1952]).to_csv()
+    )
     found = read(write(text))
     assert naive.values(found) == CLEAN
     assert "readable time dropped: 3" in naive.notes(found)

@@ -159,7 +159,11 @@ def test_a_sheets_numbers_are_not_parsed_again(tmp_path):
     rows["thousands"] = ["1.500"] * 4
     pd.DataFrame(rows).to_excel(tmp_path / "a.xlsx", index=False)
     found = read(tmp_path / "a.xlsx")
-    assert naive.values(found) == {"typed": [1.234, 2.345, 3.456], "text": [1.5] * 4, "thousands": [1500] * 4}
+    assert naive.values(found) == {
+        "typed": [1.234, 2.345, 3.456],
+        "text": [1.5] * 4,
+        "thousands": [1500] * 4,
+    }
 
 
 def test_arff_with_its_class_first_sparse_rows_and_comments(write):

@@ -56,7 +56,9 @@ def light_curve(table: Table, base: Roles, options: ReadOptions) -> Roles | None
         iter(_errors(table, value) or table.named(names.ERRORS, table.holding("number"))), None
     )
     band = next(iter(table.named(names.BANDS) or table.named(["f"], table.holding("text"))), None)
-    if not (in_days or (by_band and is_julian) or survey.name or options.quantity or (error and band)):
+    if not (
+        in_days or (by_band and is_julian) or survey.name or options.quantity or (error and band)
+    ):
         # Otherwise "mag" or "flux" may be just one more measurement of a plant.
         if table.kinds[time] != "number" or numbers_as_dates(table.sample(time).to_numpy()):
             return None
@@ -77,7 +79,8 @@ def _is_band(table: Table, name: str, is_julian: bool) -> bool:
     if not (errors := _errors(table, name)):
         return False
     return bool(
-        BAND_MAGNITUDE.fullmatch(key(name)) or (is_julian and _are_magnitudes(table, name, errors[0]))
+        BAND_MAGNITUDE.fullmatch(key(name))
+        or (is_julian and _are_magnitudes(table, name, errors[0]))
     )
 
 
@@ -134,6 +137,8 @@ def _is_light_curve(table: Table, time: str, value: str, error: str) -> bool:
     if not are_days or (days.diff() < 0).mean() > 0.3 or (errors > 0).mean() < 0.7:
         return False
     is_flux = (
-        _are_julian(table, time) and not 3 < values.median() < FAINTEST and errors.median() < 3 * values.std()
+        _are_julian(table, time)
+        and not 3 < values.median() < FAINTEST
+        and errors.median() < 3 * values.std()
     )
     return bool(is_flux or _are_magnitudes(table, value, error))

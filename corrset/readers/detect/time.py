@@ -109,7 +109,7 @@ def _rising_without_header(table: Table) -> list[str]:
 def _even_steps(table: Table) -> list[str]:
     """A file's first column, if it alone rises in even steps, as a depth or a wavelength does."""
     first = table.names[0]
-    is_plain = table.headed and len(table.holding("number")) == len(table.names) > 2
+    is_plain = table.headed and len(table.holding("number", "gap")) == len(table.names) > 2
     if table.in_memory or not is_plain or len(table) < FEWEST_EVEN_STEPS or names.is_id(first):
         return []
     steps = [table.steps(name) for name in table.names[:3]]
