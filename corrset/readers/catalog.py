@@ -27,9 +27,8 @@ def join_catalog(collection: Collection, table: Table, options: ReadOptions) -> 
     is_bare = not table.headed and len(others) == 1 and table.kinds[others[0]] == "number"
     classes = table.chosen("class_column", options.class_column) or table.named(CLASSES, others)
     periods = table.chosen("period_column", options.period_column) or table.named(PERIODS, others)
-    roles = dict.fromkeys(classes[:1], "class") | dict.fromkeys(
-        periods[:1] or others[:is_bare], "period"
-    )
+    roles = dict.fromkeys(classes[:1], "class")
+    roles |= dict.fromkeys(periods[:1] or (others if is_bare else []), "period")
     facts = table.facts(roles | {name: name for name in others if name not in roles}).set_axis(ids)
     twice = ids[ids.duplicated()]
     facts = facts[~ids.duplicated()].reindex(wanted).reset_index(drop=True)

@@ -135,9 +135,7 @@ def _commonest_kind(findings: list[Finding]) -> tuple[list[Part], list[Note]]:
             f"readings. Give it as {option('catalog')}, beside the readings."
         )
     notes = [Note(f"Left out {error}") for error, _ in failures]
-    kind = max(
-        counts, key=lambda kind: (kind != "prepared series", counts[kind], kind != "no times")
-    )
+    kind = max(counts, key=lambda k: (k != "prepared series", counts[k], k != "no times"))
     for part, files in parts:
         if (other := kind_of_part(part)) != kind:
             if files[0].required:

@@ -34,10 +34,7 @@ class ReadOptions:
     timezone: str | None = _option("the zone of times that state none, such as Europe/Berlin")
     decimal: str | None = _option("the decimal mark", "point", "comma")
     encoding: str | None = _option("the encoding of text files, such as cp1252")
-
-    repeats: str | None = _option(
-        "merge: sort and average readings, however many share a time or are out of order", "merge"
-    )
+    repeats: str | None = _option("sort and average readings, however many share a time", "merge")
     class_column: str | None = _option("the catalogue's column of classes")
     period_column: str | None = _option("the catalogue's column of periods, in days")
 

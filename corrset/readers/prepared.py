@@ -68,15 +68,7 @@ def write_prepared(collection: Prepared, path: PathLike) -> None:
         "axis": preparation.axis.tolist(),
         "axis_kind": preparation.axis_kind,
         "set_aside": preparation.set_aside.to_dict("list"),
-        "notes": [
-            {
-                "text": n.kind,
-                "count": n.count,
-                "ids": n.ids,
-                "from_preparation": n in preparation.notes,
-            }
-            for n in collection.notes
-        ],
+        "notes": [_stored(note, note in preparation.notes) for note in collection.notes],
     }
     table = _table_without_rows(collection)
     dtype = np.result_type(rows.dtype, np.float32).newbyteorder("=")
@@ -93,6 +85,10 @@ def write_prepared(collection: Prepared, path: PathLike) -> None:
             values = np.ascontiguousarray(rows[start : start + step], dtype).ravel()
             block = pa.FixedSizeListArray.from_arrays(values, type=row_field.type)
             writer.write_table(table.slice(start, step).append_column(row_field, block))
+
+
+def _stored(note: Note, is_added: bool) -> dict[str, object]:
+    return {"text": note.kind, "count": note.count, "ids": note.ids, "from_preparation": is_added}
 
 
 def without_readings(collection: Prepared, count: int) -> Prepared:

@@ -215,3 +215,12 @@ def test_a_catalogues_columns_can_be_named_and_it_is_not_read_as_data(write, tmp
     found = read(tmp_path, catalog, class_column="kind", period_column="days")
     assert found.metadata[["class", "period"]].to_numpy().tolist() == [["RR", 0.5]]
     assert "list.csv" not in naive.notes(found)
+
+
+@pytest.mark.parametrize("has_ids", [True, False])
+def test_the_rows_of_several_partitions_stay_apart(tmp_path, has_ids):
+    for part in (1, 2):
+        ids = {"ps1_objid": [10 * part, 10 * part + 1]} if has_ids else {}
+        pq.write_table(pa.table(ids | {"lc": [STAR, STAR]}), tmp_path / f"p{part}.parquet")
+    expected = ["10", "11", "20", "21"] if has_ids else ["p1/0", "p1/1", "p2/0", "p2/1"]
+    assert list(read(tmp_path).ids) == expected

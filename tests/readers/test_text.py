@@ -82,7 +82,8 @@ def test_names_survive_their_encoding(write, name, encoding):
 
 
 @pytest.mark.parametrize(
-    ("name", "encoding"), [("Łódź", "cp1250"), ("室内の温度", "cp932"), ("температура", "cp1251")]
+    ("name", "encoding"),
+    [("Tür", "utf-8-sig"), ("Łódź", "cp1250"), ("室内の温度", "cp932"), ("температура", "cp1251")],
 )
 def test_an_encoding_can_be_named(write, name, encoding):
     path = write(CLEAN.replace(",a", f",{name}").encode(encoding))

@@ -34,18 +34,13 @@ def collect(parts: Sequence[Points], options: ReadOptions) -> Collection:
     rows, offsets, unsorted = _order(kept, series, len(ids))
     columns = {f"{name}s": kept[name].values[rows] for name in kept.columns.drop("series")}
     readings, conflicts = _merged(found := Readings(offsets, **columns))
-    if not options.repeats:
-        # Dated exports often overlap a little, but a count of seconds has no reason to.
-        share = 0 if points.time_kind == "number" else LARGE_SHARE
-        for position in unsorted if points.time_kind != "days" else []:
-            if _passes_twice(found, rows, position, share):
-                raise _question(
-                    f"the times of {ids[position]!r} go back over the same range", points
-                )
-        if conflicts > max(MANY_READINGS, LARGE_SHARE * len(kept)):
-            raise _question(
-                f"{conflicts:,} of {len(kept):,} readings repeat a time in their series", points
-            )
+    # Dated exports often overlap a little, but a count of seconds has no reason to.
+    share = 0 if points.time_kind == "number" else LARGE_SHARE
+    for position in unsorted if points.time_kind != "days" and not options.repeats else []:
+        if _passes_twice(found, rows, position, share):
+            raise _question(f"the times of {ids[position]!r} go back over the same range", points)
+    if conflicts > max(MANY_READINGS, LARGE_SHARE * len(kept)) and not options.repeats:
+        raise _question(f"{conflicts:,} of {len(kept):,} readings repeat a time", points)
     facts = points.names.drop(columns=["id", "file"]).groupby(codes).first()
     collection = Collection(
         pd.Index(ids),
@@ -147,10 +142,8 @@ def _passes_twice(readings: Readings, rows: Array, position: int, share: float) 
     own = readings.span(position)
     was_at = rows[own].argsort().argsort()
     copies = ((np.diff(readings.times[own]) == 0) & (np.diff(readings.values[own]) == 0)).sum()
-    shuffled, runs = (
-        (np.diff(was_at) != 1).sum() - 2 * copies,
-        (np.diff(was_at.argsort()) < 0).sum(),
-    )
+    shuffled = (np.diff(was_at) != 1).sum() - 2 * copies
+    runs = (np.diff(was_at.argsort()) < 0).sum()
     return bool(shuffled > max(MANY_READINGS * runs, share * len(was_at)))
 
 

@@ -11,7 +11,7 @@ from corrset.readers.tables.times import numbers_as_dates
 
 MOST_BANDS = 12
 FAINTEST = 29.9
-BAND_MAGNITUDE = re.compile(r"[a-z]{1,2}_?mag|mag_?[a-z]{1,2}")
+BAND = re.compile(r"[a-z]{1,2}_?mag|mag_?[a-z]{1,2}")
 APERTURE = re.compile(r"(?i)mag_\d")
 
 
@@ -28,68 +28,67 @@ def day_counts(table: Table) -> list[str]:
 
 def light_curve(table: Table, base: Roles, options: ReadOptions) -> Roles | None:
     """The roles in a table of light curves, or None if it holds something else."""
-    time, survey = base.time[0], survey_of(table)
+    time = base.time[0]
     if not table.headed and not options.value:
         return _without_header(table, time)
-    in_days = time in day_counts(table)
-    is_julian = in_days or _are_julian(table, time)
-    columns = [] if survey.name else list(base.values)[:100]
-    by_band = [name for name in columns if _is_band(table, name, is_julian)]
-    called = table.named(names.MAGNITUDES) or list(filter(APERTURE.fullmatch, table.names))
-    worded = [name for name in columns if in_days and key(name).endswith("mag")]
-    found = [name for name in called or by_band if _in_range(table, name)]
-    found += table.named(names.FLUXES) + worded * (len(worded) == 1)
-    if options.quantity in ("magnitude", "flux"):
-        found += table.named(names.VALUES)
-    if options.value and len(base.values) == 1:
-        found = [
-            n
-            for n in base.values
-            if n in found or options.quantity or re.search("mag|flux", key(n))
-        ]
-    found = [name for name in found if name in base.values and table.sample(name).count()]
-    if not found or (options.value and len(base.values) > 1):
+    by_band = _band_columns(table, base)
+    if (value := _brightness(table, base, list(by_band), options)) is None:
         return None
-
-    value = found[0]
-    error = next(
-        iter(_errors(table, value) or table.named(names.ERRORS, table.holding("number"))), None
-    )
-    band = next(iter(table.named(names.BANDS) or table.named(["f"], table.holding("text"))), None)
-    if not (
-        in_days or (by_band and is_julian) or survey.name or options.quantity or (error and band)
-    ):
-        # Otherwise "mag" or "flux" may be just one more measurement of a plant.
-        if table.kinds[time] != "number" or numbers_as_dates(table.sample(time).to_numpy()):
-            return None
-        others = set(base.values) - {value, error, *table.named(names.IDS), *bookkeeping(table)}
-        has_ids = len(table.files) > 1 or table.named(names.IDS)
-        if others and not (band or _errors(table, value) or (error and has_ids)):
-            return None
-    bands = {name: table.named(columns) for name, columns in survey.bands.items()}
-    bands = bands or {name: [time, name, *_errors(table, name)] for name in by_band if not called}
-    own = next((columns for columns in bands.values() if value in columns and not band), [])
-    bands = {name: columns for name, columns in bands.items() if own and len(columns) == len(own)}
+    error = _error(table, value) or table.first(names.ERRORS, table.holding("number"))
+    band = table.first(names.BANDS) or table.first(["f"], table.holding("text"))
     quantity: Quantity = "flux" if re.search("flux|ujy", key(value)) else "magnitude"
-    return Roles({value: ""}, base.time, [], error, band, quantity, bands if len(bands) > 1 else {})
+    # Bands that lie side by side must each have the same kinds of column.
+    own = next((columns for columns in by_band.values() if value in columns), [])
+    bands = {name: columns for name, columns in by_band.items() if len(columns) == len(own)}
+    bands = bands if len(bands) > 1 and not band and not table.named(names.MAGNITUDES[:1]) else {}
+    roles = Roles({value: ""}, base.time, [], error, band, quantity, bands)
+    return roles if options.quantity or _is_astronomical(table, base, roles) else None
 
 
-def _is_band(table: Table, name: str, is_julian: bool) -> bool:
-    """Whether a column is one band's magnitudes: called so, or like them and on Julian days."""
-    if not (errors := _errors(table, name)):
+def _brightness(table: Table, base: Roles, bands: list[str], options: ReadOptions) -> str | None:
+    """The best column of magnitudes, or else of flux."""
+    called = table.named(names.MAGNITUDES) or list(filter(APERTURE.fullmatch, table.names))
+    worded = [name for name in base.values if re.search("mag|flux", key(name))]
+    found = [name for name in called or bands if name in base.values and _in_range(table, name)]
+    found += table.named(names.FLUXES)
+    found += worded if len(worded) == 1 and (options.value or day_counts(table)) else []
+    if options.quantity in ("magnitude", "flux"):
+        found += list(base.values) if options.value else table.named(names.VALUES)
+    found = [name for name in found if name in base.values and table.sample(name).count()]
+    return found[0] if found and not (options.value and len(base.values) > 1) else None
+
+
+def _band_columns(table: Table, base: Roles) -> dict[str, list[str]]:
+    """The time, magnitude and error of each band that has columns of its own."""
+    time, survey = base.time[0], survey_of(table)
+    found = {name: table.named(columns) for name, columns in survey.bands.items()}
+    for name in [] if survey.name else list(base.values)[:100]:
+        if error := _error(table, name):
+            are_days = time in day_counts(table) or _are_julian(table, time)
+            if BAND.fullmatch(key(name)) or (are_days and _are_magnitudes(table, name, error)):
+                found[name] = [time, name, error]
+    return found
+
+
+def _is_astronomical(table: Table, base: Roles, roles: Roles) -> bool:
+    """Whether a "mag" or a "flux" is a star's, and not just one more measurement of a plant."""
+    time, value = roles.time[0], next(iter(roles.values))
+    if time in day_counts(table) or survey_of(table).name or (roles.error and roles.band):
+        return True
+    if table.kinds[time] != "number" or numbers_as_dates(table.sample(time).to_numpy()):
         return False
-    return bool(
-        BAND_MAGNITUDE.fullmatch(key(name))
-        or (is_julian and _are_magnitudes(table, name, errors[0]))
-    )
+    others = set(base.values) - {value, roles.error, *table.named(names.IDS), *bookkeeping(table)}
+    has_ids = len(table.files) > 1 or table.named(names.IDS)
+    return bool(not others or roles.band or _error(table, value) or (roles.error and has_ids))
 
 
-def _errors(table: Table, value: str) -> list[str]:
+def _error(table: Table, value: str) -> str | None:
     spellings = [pattern.format(key(value)) for pattern in names.ERROR_PATTERNS]
     spellings += [key(value).replace(*pair) for pair in (("mag_", "mer_"), ("mpro", "sigmpro"))]
     if key(value) in names.FLUXES:  # TESS's pipelines share one error between their fluxes.
         spellings += ["flux_err", "det_flux_err", "kspsap_flux_err"]
-    return [n for n in table.named(spellings) if table.kinds[n] == "number" and n != value][:1]
+    found = table.first(spelling for spelling in spellings if spelling != key(value))
+    return found if found and table.kinds[found] == "number" else None
 
 
 def _are_julian(table: Table, name: str) -> bool:
@@ -136,9 +135,6 @@ def _is_light_curve(table: Table, time: str, value: str, error: str) -> bool:
     are_days = days.median() > 100 and days.max() < 2.6e6 and (days % 1 > 0).mean() > 0.9
     if not are_days or (days.diff() < 0).mean() > 0.3 or (errors > 0).mean() < 0.7:
         return False
-    is_flux = (
-        _are_julian(table, time)
-        and not 3 < values.median() < FAINTEST
-        and errors.median() < 3 * values.std()
-    )
-    return bool(is_flux or _are_magnitudes(table, value, error))
+    if 3 < values.median() < FAINTEST:
+        return _are_magnitudes(table, value, error)
+    return bool(_are_julian(table, time) and errors.median() < 3 * values.std())

@@ -13,9 +13,8 @@ from corrset.readers.options import ReadOptions
 from corrset.readers.tables import Table, key, names
 
 # A field of a price table, with the ticker before it or after it.
-PRICE = re.compile(
-    r"(?i)(?:(.+?)[/._ ])??((?:adj[._ ]?)?close|open|high|low|volume)(?:[/._ ](.+))?"
-)
+FIELDS = "((?:adj[._ ]?)?close|open|high|low|volume)"
+PRICE = re.compile(f"(?i)(?:(.+?)[/._ ])??{FIELDS}(?:[/._ ](.+))?")
 
 
 def timed_roles(table: Table, time: list[str], ids: list[str], options: ReadOptions) -> Roles:
@@ -76,6 +75,6 @@ def _measurements(table: Table, base: Roles) -> Roles:
     # Among other measurements, "value" and "error" are just two more.
     is_one_quantity = len(values) <= 3 or len(table.files) > 1 or table.named(names.IDS)
     has_error = is_one_quantity and table.named(names.VALUES, values)
-    error = next(iter(table.named(names.ERRORS, values)), None) if has_error else None
+    error = table.first(names.ERRORS, values) if has_error else None
     kept = {name: name for name in table.names if name in values and name != error}
     return Roles(kept, base.time, error=error)

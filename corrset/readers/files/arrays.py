@@ -47,17 +47,15 @@ def read_npz(source: Source, options: ReadOptions) -> Collection | Table:
 def read_mat(source: Source, options: ReadOptions) -> Collection | Table:
     from scipy.io import loadmat, whosmat
 
-    listing = whosmat(source.path, appendmat=False)
-    shapes = {
-        name: shape for name, shape, kind in listing if kind not in ("cell", "struct", "sparse")
-    }
+    listing, compound = whosmat(source.path, appendmat=False), ("cell", "struct", "sparse")
+    shapes = {name: shape for name, shape, kind in listing if kind not in compound}
     limits.PREPARED_VALUES.check(sum(map(prod, shapes.values())), "the file")
     found = loadmat(source.path, appendmat=False, variable_names=list(shapes))
     return _from_arrays({n: found[n].squeeze() for n in shapes}, source.stem, options, runs_down)
 
 
 def _from_arrays(
-    arrays: dict[str, Array], file: str, options: ReadOptions, is_wide: Any = None
+    arrays: dict[str, Array], file: str, options: ReadOptions, is_wide: Any = has_sensor_columns
 ) -> Collection | Table:
     """A matrix with the vectors that label it, or else a table of the longest vectors."""
 
@@ -72,18 +70,13 @@ def _from_arrays(
     by_row, by_column = map(vectors, matrix.shape[:2])
     classes = ("y", *names.CLASSES, "labels", "classes")
     for columns, labels in ((matrix, by_row), (matrix.T, by_column)):
-        if (time := labels.named(names.TIMES)[:1]) and not (
-            options.layout or by_row.named(classes)
-        ):
-            table = Table.of(
-                pd.DataFrame(columns, labels.frame[time[0]]).rename(columns=lambda n: n + 1), file
-            )
-            return replace(table, stated_time=time)
+        if (time := labels.first(names.TIMES)) and not (options.layout or by_row.named(classes)):
+            frame = pd.DataFrame(columns, labels.frame[time], range(1, columns.shape[1] + 1))
+            return replace(Table.of(frame, file), stated_time=[time])
 
-    is_wide = is_wide or (None if usual else has_sensor_columns)
-    layout = options.layout or (
-        "wide" if is_wide and not by_row.names and is_wide(matrix) else "rows"
-    )
+    # Labels for the rows settle the layout, and so does NumPy's custom of calling rows X.
+    is_open = not by_row.names and (is_wide is runs_down or not usual)
+    layout = options.layout or ("wide" if is_open and is_wide(matrix) else "rows")
     labels = by_column if layout == "wide" else by_row
     ids = labels.chosen("id", options.id) or labels.named((*names.IDS, "ids", "names"))[:1]
     facts = dict.fromkeys(labels.named(classes)[:1], "class")
@@ -91,9 +84,7 @@ def _from_arrays(
     # Columns are numbered from 1, as those of a text file are.
     numbers = list(map(str, range(1, len(labels) + 1))) if layout == "wide" else None
     found = from_array(matrix, layout, labels.labels(ids) if ids else numbers, labels.facts(facts))
-    said = (
-        f". values: {chosen}; labels: {listed(labels.names) or 'none'}" if len(arrays) > 1 else ""
-    )
+    said = f". values: {chosen}; labels: {listed(labels.names) or 'none'}" * (len(arrays) > 1)
     return replace(found, name=file, understood=found.understood + said)
 
 
@@ -143,11 +134,8 @@ def from_xarray(data: Any, file: str, options: ReadOptions) -> Table:
     wanted = [array for array in timed if array.name in (options.value or "").split(",")] or timed
     dimensions = max(wanted, key=lambda array: array.size).dims
     unused = tuple(str(name) for name in data if set(data[name].dims) != set(dimensions))
-    data = (
-        data.drop_vars(unused)
-        .reset_coords(drop=True)
-        .drop_dims(set(data.dims) - {*dimensions}, errors="ignore")
-    )
+    data = data.drop_vars(unused).reset_coords(drop=True)
+    data = data.drop_dims(set(data.dims) - set(dimensions))
     table = Table.of(data.to_dataframe(sorted(dimensions, key=lambda name: name == times[0])), file)
     note = Note("Variables of other dimensions left out", len(unused), unused)
     return replace(table, stated_ids=table.index[:-1], stated_time=table.index[-1:], notes=(note,))

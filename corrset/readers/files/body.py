@@ -19,7 +19,7 @@ def table_below(header: Header, cells: pd.DataFrame, files: list[str], sizes: li
     """`cells` has numbered columns, and `sizes` rows from each of the `files`."""
     limits.TEXT_COLUMNS.check(sum(dtype.kind == "O" for dtype in cells.dtypes), "the table")
     file_of_row = pd.Series(np.repeat(np.arange(len(files), dtype=np.int32), sizes))
-    blank, remarks, headers = _without_data(cells, header)
+    blank, remarks, headers = _odd_rows(cells, header)
     if dropped := [*blank, *remarks, *headers]:
         cells = cells.drop(dropped)
     if len(totals := _totals(cells, file_of_row[cells.index].to_numpy())):
@@ -43,9 +43,7 @@ def table_below(header: Header, cells: pd.DataFrame, files: list[str], sizes: li
     return Table(cells.reset_index(drop=True), files, sizes, bool(header.names), notes=notes)
 
 
-def _without_data(
-    cells: pd.DataFrame, header: Header
-) -> tuple[list[int], list[int], dict[int, Row]]:
+def _odd_rows(cells: pd.DataFrame, header: Header) -> tuple[list[int], list[int], dict[int, Row]]:
     """The blank rows, the remarks, and the further headers with their names."""
     odd = cells.index if header.typed else cells.index[cells.isna().all(axis=1)]
     # The columns that were parsed as numbers rule out most rows at once.
@@ -61,7 +59,8 @@ def _without_data(
 
     remarks, headers, old = [], {}, list(filter(None, header.names))
     for number, row in zip(texts.index, texts.to_numpy().tolist(), strict=True):
-        names = uncommented([cell.strip() for cell in row[row[0] == "#" :]])
+        # Between spaces, the # of a comment is a cell of its own.
+        names = uncommented([cell.strip() for cell in (row[1:] if row[0] == "#" else row)])
         new, is_comment = list(filter(None, names)), COMMENT.match(row[0])
         if old and (set(new) == set(old) or (new[:1] == old[:1] and not is_comment)):
             headers[number] = names

@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 from urllib.parse import unquote
 
 import pandas as pd
@@ -12,7 +13,7 @@ import pyarrow.parquet as pq
 from corrset import limits
 from corrset.readers.files.sources import Source
 from corrset.readers.options import ReadOptions
-from corrset.readers.tables import Table, choose, names
+from corrset.readers.tables import Table, choose, key, names
 
 LISTS = (pa.ListType, pa.LargeListType, pa.FixedSizeListType)
 
@@ -44,26 +45,27 @@ def read_json(text: bytes, file: str, options: ReadOptions) -> Table:
 
 def from_arrow(table: pa.Table, file: str, options: ReadOptions) -> Table:
     """The table with a column for each field of a record, and a row for each entry of its lists."""
-    table = _flattened(table)
-    lists = [field.name for field in table.schema if isinstance(field.type, LISTS)]
-    lengths = {name: pc.list_value_length(table[name]).fill_null(0) for name in lists}
-    if lists:
+    table, ids = _flattened(table), []
+    if lists := [field.name for field in table.schema if isinstance(field.type, LISTS)]:
+        lengths = {name: pc.list_value_length(table[name]).fill_null(0) for name in lists}
         are_alike = all(each.equals(lengths[lists[0]]) for each in lengths.values())
         first = lists[0] if are_alike else choose(lists, options.table, "columns of lists")
+        plain = {name: table[name] for name in table.column_names if name not in lists}
+        if not any(key(name) in names.IDS for name in plain):
+            called = [name for name in plain if key(name).endswith("id")]
+            ids = [name for name in called if len(plain[name].unique()) == len(table)]
+            plain |= {} if ids else {"series": pa.array(f"{file}/{n}" for n in range(len(table)))}
         parents = pc.list_parent_indices(table[first])
-        columns = {n: table[n].take(parents) for n in table.column_names if n not in lists}
-        columns |= {} if any(map(names.is_id, columns)) else {"series": parents}
-        columns |= {
-            n: pc.list_flatten(table[n]) for n in lists if lengths[n].equals(lengths[first])
-        }
-        table = _flattened(pa.table(columns))
+        columns = {name: column.take(parents) for name, column in plain.items()}
+        alike = [name for name in lists if lengths[name].equals(lengths[first])]
+        table = _flattened(pa.table(columns | {n: pc.list_flatten(table[n]) for n in alike}))
         # lc.mjd is called mjd, unless another column is too.
-        short = [name.rpartition(".")[2] for name in table.column_names]
+        short = [name if name in plain else name.rpartition(".")[2] for name in table.column_names]
         table = table.rename_columns(short) if len(set(short)) == len(short) else table
-    return Table.of(table.to_pandas(integer_object_nulls=True), file)
+    return replace(Table.of(table.to_pandas(integer_object_nulls=True), file), stated_ids=ids[:1])
 
 
 def _flattened(table: pa.Table) -> pa.Table:
-    return (
-        _flattened(table.flatten()) if any(map(pa.types.is_struct, table.schema.types)) else table
-    )
+    while any(map(pa.types.is_struct, table.schema.types)):
+        table = table.flatten()
+    return table

@@ -6,12 +6,10 @@ import math
 import re
 import unicodedata
 import warnings
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice, takewhile
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 from charset_normalizer import from_bytes
@@ -26,14 +24,7 @@ from corrset.readers.tables import Table, key, kind_of_cell, names
 from corrset.readers.tables.cells import GAPS, decimal_mark
 
 DELIMITERS = ("\t", ";", "|", ",", SPACES)
-# Tables have too few letters to be judged as prose, so the first encoding that fits is taken.
 ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
-FIRST_FIT: dict[str, Any] = {
-    "steps": 1,
-    "chunk_size": 1,
-    "threshold": math.inf,
-    "preemptive_behaviour": False,
-}
 # A line, which goes on past a line break within a quoted cell.
 LINE = re.compile(rb'(?=[\s\S])(?:[^\r\n"]++|(?<![^,;\t\r\n])"[^"]{0,500}+"|")*+(?:\r\n?|\n)?')
 SETTINGS = rb"(?is)(?:.{0,20000}\n[-*]+end[ _](?:of[ _])?header[^\n]*\n)?"
@@ -72,13 +63,15 @@ def decoded(raw: bytes, encoding: str | None) -> bytes:
     """Text as UTF-8, in which names that look the same are the same."""
     if raw.isascii() and not encoding:
         return raw
-    fitting = from_bytes(
-        raw, cp_isolation=[encoding] if encoding else ENCODINGS, **FIRST_FIT
-    ).best()
-    if fitting is None:
-        expected = encoding or "a usual encoding"
-        raise CorrsetError(f"this is not text in {expected}. Give the right {option('encoding')}.")
-    text = unicodedata.normalize("NFC", str(fitting)).removeprefix("\ufeff")
+    # A table has too few letters to be judged as prose, so the first encoding that fits is taken.
+    first_fit = partial(from_bytes, steps=1, chunk_size=1, threshold=math.inf)
+    if not encoding:
+        best = first_fit(raw, cp_isolation=ENCODINGS, preemptive_behaviour=False).best()
+        encoding = best.encoding if best else "utf-8"
+    try:
+        text = unicodedata.normalize("NFC", raw.decode(encoding)).removeprefix("\ufeff")
+    except UnicodeError as error:
+        raise CorrsetError(f"it is not text in {encoding}. Give {option('encoding')}.") from error
     return text.replace("\xa0", " ").replace("\u202f", " ").encode()
 
 
@@ -86,6 +79,7 @@ def scan(content: bytes, file: str, path: Path | None) -> Text | Table:
     """Find a text's delimiter and header."""
     if failure := INFLUX_ERROR.search(content[-2000:]):
         raise CorrsetError(f"InfluxDB's answer ends in an error: {failure[1][:200].decode()}")
+    # A file that starts with plain numbers needs only a short look, and there may be thousands.
     has_preamble = not PLAIN_ROW.match(content)
     skipped = PREAMBLE.match(content) if has_preamble else None
     ahead = LINE.finditer(content, skipped.end() if skipped else 0)
@@ -111,7 +105,7 @@ def scan(content: bytes, file: str, path: Path | None) -> Text | Table:
     return Text(file, content, start, delimiter, header, sample, path if is_plain else None)
 
 
-def tabulate(texts: Sequence[Text], options: ReadOptions) -> Table:
+def tabulate(texts: list[Text], options: ReadOptions) -> Table:
     """The table of texts that have the same `shape`."""
     first = texts[0]
     header = replace(first.header, skipped=sum(text.header.skipped for text in texts))
@@ -132,9 +126,7 @@ def tabulate(texts: Sequence[Text], options: ReadOptions) -> Table:
     return replace(table, decimal=decimal)
 
 
-def _parsed(
-    texts: Sequence[Text], decimal: str | None, as_text: set[int], width: int
-) -> pd.DataFrame:
+def _parsed(texts: list[Text], decimal: str | None, as_text: set[int], width: int) -> pd.DataFrame:
     first = texts[0]
     limits.COLUMNS.check(width, "the table")
     for text in texts:

@@ -28,17 +28,15 @@ def read_workbook(source: Source, options: ReadOptions) -> list[Table]:
         sheets = {n: book.get_sheet_by_name(n, load_merged_cells=False).to_python() for n in names}
         others = [] if options.table else book.sheet_names
     sheets = {name: rows for name, rows in sheets.items() if _holds_numbers(rows)} or sheets
+    sheets = {name: [list(map(_typed, row)) for row in rows] for name, rows in sheets.items()}
+    headers = {name: find_header(_as_text(rows[:ROWS_SAMPLED])) for name, rows in sheets.items()}
+    if len({tuple(header.names) for header in headers.values()}) != 1:
+        choose(list(sheets), None, "sheets")
     tables = []
-    for name, rows in sheets.items():
-        rows = [list(map(_typed, row)) for row in rows]
-        header = find_header(
-            [["" if c is None else str(c) for c in r] for r in rows[:ROWS_SAMPLED]]
-        )
-        cells = pd.DataFrame(rows[header.first_row :], columns=range(len(rows[0])), dtype=object)
+    for name, header in headers.items():
+        cells = pd.DataFrame(sheets[name][header.first_row :] or [[None]], dtype=object)
         table = table_below(header, cells, [name if len(sheets) > 1 else source.stem], [len(cells)])
         tables.append(replace(table, frame=table.frame.infer_objects()))
-    if len({tuple(table.names) for table in tables}) != 1:
-        choose(list(sheets), None, "sheets")
     unread = tuple(name for name in others if name not in sheets)
     note = Note("Sheets left out, being hidden or without numbers", len(unread), unread)
     return [replace(tables[0], notes=(*tables[0].notes, note)), *tables[1:]]
@@ -55,6 +53,10 @@ def _typed(cell: Any) -> Any:
     if isinstance(cell, date | timedelta):
         return pd.Timestamp(cell) if isinstance(cell, date) else pd.Timedelta(cell)
     return cell if isinstance(cell, int | float) else " ".join(str(cell).split()) or None
+
+
+def _as_text(rows: list[list[Any]]) -> list[list[str]]:
+    return [["" if cell is None else str(cell) for cell in row] for row in rows]
 
 
 def _check_sheet_sizes(source: Source) -> None:

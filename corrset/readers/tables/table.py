@@ -54,12 +54,11 @@ class Table:
 
     def by_file(self) -> Iterator[Self]:
         for file, size, end in zip(self.files, self.sizes, np.cumsum(self.sizes), strict=True):
-            if size == len(self):
-                yield self
-            elif size:
+            if size:
                 frame = self.frame.iloc[end - size : end].reset_index(drop=True)
                 notes = self.notes if end == size else ()
-                yield replace(self, frame=frame, files=[file], sizes=[size], notes=notes)
+                part = replace(self, frame=frame, files=[file], sizes=[size], notes=notes)
+                yield self if len(self.files) == 1 else part
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -97,6 +96,9 @@ class Table:
         """The columns that have one of the `wanted` names, the most wanted first."""
         found = (name for each in wanted for name in self._by_key.get(each, ()))
         return [name for name in found if among is None or name in among]
+
+    def first(self, wanted: Iterable[str], among: Container[str] | None = None) -> str | None:
+        return next(iter(self.named(wanted, among)), None)
 
     def chosen(self, role: str, given: str | None) -> list[str]:
         """The columns that the user named for `role`, one or several joined by commas."""
