@@ -69,8 +69,8 @@ const Tables = {
   /* Enter does what a click on the focused cell would. */
   enter(cell) {
     const grid = dash_ag_grid.getApi(cell.closest(".table").firstElementChild.id);
-    const { rowIndex, column } = grid.getFocusedCell();
-    Tables.hear({ rowId: grid.getDisplayedRowAtIndex(rowIndex).id, colId: column.getColId() });
+    const row = grid.getDisplayedRowAtIndex(Number(cell.closest("[row-index]").getAttribute("row-index")));
+    Tables.hear({ rowId: row.id, colId: cell.getAttribute("col-id") });
   },
 
   async reveal(table) {
