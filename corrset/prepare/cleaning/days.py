@@ -44,9 +44,8 @@ def matched_by_date(cleaned: Cleaned, collection: Collection, match_by: str) -> 
     days = day_numbers(collection, cleaned.readings.times)
     dates = np.floor(days)
     # Stamps without a zone show their own date. The others were converted, and may not.
-    for position in (
-        np.flatnonzero(cleaned.counts > 1).tolist() if collection.timezone else ().tolist()
-    ):
+    is_converted = (cleaned.counts > 1) & (collection.timezone is not None)
+    for position in np.flatnonzero(is_converted).tolist():
         own = days[cleaned.readings.span(position)]
         if _is_daily(own):
             dates[cleaned.readings.span(position)] = _own_dates(own)
