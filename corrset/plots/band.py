@@ -37,7 +37,7 @@ def bundled(figures: Iterable[Spec]) -> dict[str, Any]:
 
     slim = [{**figure, "data": list(map(slimmed, figure["data"]))} for figure in figures]
     layouts = list({repr(figure["layout"]): figure["layout"] for figure in slim}.values())
-    x, columns = np.unique(np.concatenate(xs or [[]]), return_inverse=True)
+    x, columns = np.unique(np.concatenate(xs or [np.empty(0)]), return_inverse=True)
     return {
         "figures": [figure | {"layout": layouts.index(figure["layout"])} for figure in slim],
         "layouts": layouts,
@@ -45,7 +45,7 @@ def bundled(figures: Iterable[Spec]) -> dict[str, Any]:
         "ends": np.cumsum([0, *map(len, xs)]).tolist(),
         "x": (x.astype(str) if x.dtype.kind == "M" else x).tolist(),
         "columns": _base64(columns.astype("<u4")),
-        "y": _base64(np.concatenate(ys or [[]]).astype("<f4")),
+        "y": _base64(np.concatenate(ys or [np.empty(0)]).astype("<f4")),
     }
 
 

@@ -3,7 +3,6 @@
 import os
 import secrets
 import shutil
-import tempfile
 import threading
 import time
 from dataclasses import dataclass, field
@@ -11,6 +10,7 @@ from pathlib import Path
 
 from corrset import limits
 from corrset.errors import CorrsetError
+from corrset.temporary import TemporaryFolder
 
 # Files arrive in pieces, so that no request is large. assets/panels/uploads.js cuts them.
 PIECE_BYTES = 2**22
@@ -42,7 +42,7 @@ class Uploads:
     """All uploads of one server, within the limits on their size and age. Thread-safe."""
 
     def __init__(self) -> None:
-        self._root = tempfile.TemporaryDirectory(prefix="corrset-", ignore_cleanup_errors=True)
+        self._root = TemporaryFolder()
         self._uploads: dict[str, Upload] = {}
         self._lock = threading.RLock()
 
@@ -56,7 +56,7 @@ class Uploads:
             kept = sum(upload.size for upload in self._uploads.values())
             limits.STORED_UPLOAD_BYTES.check(kept + size + inherited, "The uploads on this server")
             key = secrets.token_hex(16)
-            upload = Upload(key, owner, Path(self._root.name, key), size + inherited, inherited)
+            upload = Upload(key, owner, self._root.path / key, size + inherited, inherited)
             if earlier:
                 shutil.copytree(earlier.folder, upload.folder, copy_function=os.link)
                 upload.names += earlier.names
