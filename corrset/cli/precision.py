@@ -1,10 +1,16 @@
 """`corrset precision`: the network of direct links between sensors."""
 
 import argparse
+from typing import TYPE_CHECKING
 
 from corrset.cli import arguments as shared
 from corrset.cli.output import print_json, print_notes, progress_bar
 from corrset.sde.options import ModelOptions, NetworkOptions
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from corrset.sde.results import PrecisionFit
 
 
 def register(commands: shared.Commands) -> None:
@@ -36,6 +42,8 @@ def run(arguments: argparse.Namespace) -> None:
                 "sensors": list(fit.sensors),
                 **{name: getattr(fit, name).to_numpy() for name in matrices},
                 "edges": edges.to_dict("records"),
+                "factors": {name: list(column) for name, column in fit.factors.items()},
+                "delays": fit.delays.to_dict(),
                 "noise": fit.noise.to_dict(),
                 "reversion": fit.reversion,
                 "penalty": fit.penalty,
@@ -48,5 +56,18 @@ def run(arguments: argparse.Namespace) -> None:
         return
     print(fit.summary)
     if len(edges):
-        shown = edges.drop(columns=["precision", "standard_error"])
-        print(shown.to_string(index=False, float_format="{:.3f}".format))
+        print(_table(fit).to_string(index=False, float_format="{:.3f}".format))
+
+
+def _table(fit: "PrecisionFit") -> "pd.DataFrame":
+    """The links for people to read, without the columns that have nothing to say."""
+    from corrset.plots.link import lag_text
+
+    edges = fit.edges()
+    shown = edges[["sensor", "other", "partial_correlation", "low", "high"]]
+    shown = shown.assign(model_correlation=edges["correlation"])
+    if edges["lag"].any():
+        shown["lag"] = [lag_text(lag, fit.time_kind) if lag else "" for lag in edges["lag"]]
+    if edges["undecided"].any():
+        shown[""] = edges["undecided"].map({True: "undecided", False: ""})
+    return shown

@@ -5,7 +5,7 @@ from corrset.exports import changes, code
 from corrset.exports.groups import searching
 from corrset.readers.clock import time_text
 from corrset.server.results import Results
-from corrset.server.results.network import fit, sensors, time_range, time_span
+from corrset.server.results.network import fit_options, penalty, sensors, time_range, time_span
 
 
 def python(results: Results) -> str:
@@ -14,7 +14,10 @@ def python(results: Results) -> str:
         lines = [*searching(results), f"members = {list(sensors(results).ids)!r}"]
         if results.index().collection.is_aligned:
             imports.append("import pandas")
-            lines.append("data = pandas.DataFrame(found.shapes().T, columns=found.ids)[members]")
+            lines += [
+                'axis = pandas.Index(index.collection.preparation.axis, name="time")',
+                "data = pandas.DataFrame(found.shapes().T, axis, found.ids)[members]",
+            ]
         else:
             lines.append("data = index.collection.select(members)")
     start, end = time_range(results)
@@ -22,10 +25,10 @@ def python(results: Results) -> str:
         "corrset.estimate_precision",
         "data",
         between=(start, end) if start or end else None,
-        remove_daily_cycle=view.remove_daily_cycle,
+        penalty=penalty(results),
+        **fit_options(results),
     )
-    at = "" if (penalty := _penalty(results)) is None else f".at({penalty!r})"
-    lines += [f"fit = {fitting}{at}", "print(fit.summary)", "print(fit.edges())"]
+    lines += [f"fit = {fitting}", "print(fit.summary)", "print(fit.edges())"]
     if view.compare:
         lines += changes.lines(results)
     return code.script(results.dataset, lines, imports)
@@ -41,14 +44,7 @@ def command(results: Results) -> str:
         "precision",
         results.dataset,
         between=between if start or end else None,
-        remove_daily_cycle=view.remove_daily_cycle,
-        penalty=_penalty(results),
+        penalty=penalty(results),
+        **fit_options(results),
     )
-    if view.sparsity is not None:
-        line = line.rstrip() + "  # The same links, refitted exactly, so strengths may differ.\n"
     return line + (changes.command(results) if view.compare else "")
-
-
-def _penalty(results: Results) -> float | None:
-    """None leaves the choice to BIC."""
-    return None if results.view.sparsity is None else float(fit(results).penalty)

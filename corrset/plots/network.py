@@ -1,104 +1,19 @@
-"""A sparse precision matrix, as a heatmap and as a graph."""
+"""A network of sensors as a graph."""
 
 from collections.abc import Collection as Among
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from corrset.collection import Array
-from corrset.plots.placing import block_order, node_positions
-from corrset.plots.spec import Spec, as_figure, labels, plain, spec
+from corrset.plots.link import lag_text
+from corrset.plots.placing import label_room, node_positions, uncrowded
+from corrset.plots.spec import Spec, labels, plain, spec
 from corrset.plots.theme import PLAIN, Style, translucent
 from corrset.sde.results import PrecisionFit
 
-if TYPE_CHECKING:
-    import plotly.graph_objects as go
-
-MATRICES = {
-    "partial": "partial_correlation",
-    "precision": "precision",
-    "correlation": "correlation",
-}
-MOST_LABELS = 40
-MOST_HOVERED = 120
 MOST_LINKS_DRAWN = 1500
 THICKNESSES = 6
-
-
-def heatmap_figure(fit: PrecisionFit) -> "go.Figure":
-    return as_figure(heatmap(fit), f"Partial correlations: {fit.summary}")
-
-
-def heatmap(
-    fit: PrecisionFit,
-    style: Style = PLAIN,
-    matrix: str = "partial",
-    chosen: tuple[str | None, ...] = (),
-) -> Spec:
-    """One of the fit's MATRICES, ordered so that blocks show, with exact zeros blank."""
-    # The order follows the densest network, so that it holds still along the penalty path.
-    order = block_order(fit.preview(0).partial_correlation.to_numpy())
-    values = getattr(fit, MATRICES[matrix]).to_numpy()[np.ix_(order, order)]
-    ids, colours = list(fit.sensors[order]), style.colours
-    count = len(ids)
-    diagonal = np.eye(count, dtype=bool)
-    reach = float(np.abs(values[~diagonal]).max(initial=0)) or 1.0
-    blank = (values == 0) | (diagonal & (matrix != "precision"))
-    shades = [colours.negative, colours.surface, colours.positive]
-    cells: Spec = {
-        "type": "heatmap",
-        "z": np.where(blank, np.nan, values),
-        "zmin": -reach,
-        "zmax": reach,
-        "colorscale": list(zip((0, 0.5, 1), shades, strict=True)),
-        "colorbar": {
-            "thickness": 8,
-            "ypad": 0,
-            "outlinewidth": 0,
-            "xpad": 4,
-            "tickformat": ".2~g",
-        },
-        "hoverongaps": True,
-        "hoverinfo": "z",
-        "meta": {"ids": ids},
-    }
-    if count <= MOST_HOVERED:
-        names = [plain(id_) for id_ in ids]
-        cells["hoverinfo"] = "text"
-        cells["hovertext"] = [
-            [f"{one}<br>{other}<br>{value:.3g}" for other, value in zip(names, row, strict=True)]
-            for one, row in zip(names, values, strict=True)
-        ]
-    # Integer positions, because plotly merges equal labels and reads "10" as a number.
-    ticks = range(0, count, -(-count // MOST_LABELS))
-    axis = {
-        "tickvals": list(ticks),
-        "ticktext": labels(ids)[:: ticks.step],
-        "tickfont": {
-            "size": (10 if count <= 24 else 8)
-            * (1.2 if style.present else 1)
-            * (1.3 if style.wide else 1)
-        },
-        "showgrid": False,
-        "automargin": True,
-    }
-    whole = [-0.5, count - 0.5]
-    frame = {"type": "rect", "x0": whole[0], "x1": whole[1], "y0": whole[0], "y1": whole[1]}
-    quiet = {"line": {"color": colours.border, "width": 1}}
-    shapes = [frame | quiet, frame | quiet | {"type": "line"}]
-    for side, id_ in zip("yx", chosen, strict=False):
-        if id_ in ids:
-            band = {f"{side}0": ids.index(id_) - 0.5, f"{side}1": ids.index(id_) + 0.5}
-            shapes.append(frame | band | {"line": {"color": colours.highlight, "width": 1.5}})
-    return spec(
-        [cells],
-        style,
-        (6, 2, 8, 8),
-        xaxis=axis | {"range": whole, "tickangle": -90},
-        yaxis=axis | {"range": whole[::-1]},
-        shapes=shapes,
-    )
 
 
 def graph(
@@ -107,10 +22,19 @@ def graph(
     chosen: tuple[str | None, ...] = (),
     alarmed: Among[str] = (),
 ) -> Spec:
-    """Sensors as dots and links as lines, thicker when stronger. Dots stay put along the path."""
+    """Sensors as dots, and links as lines: thicker when stronger, with an arrow to one that lags.
+
+    Dots stay put along the penalty path.
+    """
     best = fit.path.loc[fit.path["bic"].abs().idxmin()]
-    places = node_positions(fit.preview(best.penalty).partial_correlation.to_numpy())
+    links = fit.preview(best.penalty).partial_correlation.to_numpy()
     ids, colours = list(fit.sensors), style.colours
+    names = labels(ids)
+    room = label_room(max(map(len, names)), 1.5 if style.present else 1)
+    places = node_positions(links, room)
+    # Where labels would overlap, those of marked sensors and then of the best linked are kept.
+    is_marked = np.array([id_ in chosen or id_ in alarmed for id_ in ids])
+    is_named = uncrowded(places, room, np.abs(links).sum(axis=1) + len(ids) * is_marked)
     edges = fit.edges().head(MOST_LINKS_DRAWN)
     ends = places[[fit.sensors.get_indexer(edges[end]) for end in ("sensor", "other")], :]
     traces = _links(edges, ends, style)
@@ -125,6 +49,7 @@ def graph(
         "hoverinfo": "text",
         "hovertext": [
             f"{plain(edge.sensor)}<br>{plain(edge.other)}<br>{edge.partial_correlation:.3f}"
+            + f"<br>delay {lag_text(abs(edge.lag), fit.time_kind)}" * bool(edge.lag)
             for edge in edges.itertuples()
         ],
         "meta": {"pairs": edges[["sensor", "other"]].to_numpy().tolist()},
@@ -137,13 +62,13 @@ def graph(
     dots = {
         "x": places[:, 0],
         "y": places[:, 1],
-        "mode": "markers+text" if len(ids) <= MOST_LABELS else "markers",
+        "mode": "markers+text",
         "marker": {"color": fills, "size": sizes, "opacity": 1, "line": {"color": colours.surface}},
-        "text": labels(ids),
+        "text": np.where(is_named, names, "").tolist(),
         "textposition": "top center",
         "textfont": {
             "color": colours.text,
-            "size": 10 * style.scale,
+            "size": (11 if style.present else 10) * style.scale,
             "shadow": ", ".join([f"0 0 3px {colours.surface}"] * 4),
         },
         "cliponaxis": False,
@@ -151,11 +76,12 @@ def graph(
         "hovertext": [plain(id_) for id_ in ids],
         "meta": {"ids": ids, "stride": 1},
     }
+    side = 8 + 5 * max(map(len, names)) // 2
     hidden = {"visible": False, "range": [-1.06, 1.06]}
     return spec(
-        [*traces, middles, dots],
+        [*traces, _arrows(edges["lag"].to_numpy(), ends, style), middles, dots],
         style,
-        (14, 60, 4, 60),
+        (14, side, 4, side),
         xaxis=hidden,
         yaxis=hidden,
         showlegend=False,
@@ -177,6 +103,15 @@ def _links(edges: pd.DataFrame, ends: Array, style: Style) -> list[Spec]:
         }
         traces.append(_segments(ends[:, levels == level], line))
     return traces
+
+
+def _arrows(lags: Array, ends: Array, style: Style) -> Spec:
+    """An arrowhead on each link with a lag. It takes its angle from an unseen point before it."""
+    leaders, followers = np.where(lags[:, None] > 0, ends, ends[::-1])[:, lags != 0]
+    heads = _segments(np.array([leaders, leaders + 0.65 * (followers - leaders)]), {})
+    sizes = [0, 11 * style.scale, 0] * len(leaders)
+    marker = {"symbol": "arrow", "angleref": "previous", "size": sizes, "opacity": 1}
+    return heads | {"mode": "markers", "marker": marker | {"color": style.colours.text}}
 
 
 def _segments(ends: Array, line: Spec) -> Spec:

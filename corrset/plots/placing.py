@@ -5,8 +5,8 @@ import numpy as np
 from corrset.collection import Array
 
 ROUNDS = 120
-# The room that a dot's label takes, in a picture that runs from −1 to 1.
-LABEL_ROOM = np.array([0.8, 0.13])
+# The width of a letter and the height of a label, in a picture that runs from −1 to 1.
+LETTER_WIDTH, LABEL_HEIGHT = 0.036, 0.13
 
 
 def block_order(links: Array) -> Array:
@@ -19,17 +19,31 @@ def block_order(links: Array) -> Array:
     return np.asarray(leaves_list(linkage(distances, "average", optimal_ordering=True)))
 
 
-def node_positions(links: Array) -> Array:
+def label_room(letters: int, scale: float = 1) -> Array:
+    """The width and the height that a dot takes with a label of so many letters."""
+    return scale * np.array([LETTER_WIDTH * (letters + 2), LABEL_HEIGHT])
+
+
+def uncrowded(places: Array, room: Array, priorities: Array) -> Array:
+    """Which dots get a label: each in turn, unless its label would cover an earlier one."""
+    is_named = np.zeros(len(places), dtype=bool)
+    for dot in np.argsort(-priorities, kind="stable"):
+        is_named[dot] = not (np.abs(places[is_named] - places[dot]) < 0.5 * room).all(axis=1).any()
+    return is_named
+
+
+def node_positions(links: Array, room: Array) -> Array:
     """A point for each sensor, from −1 to 1 both ways; those without links lie at the foot."""
     strength = np.abs(links - np.diag(np.diag(links)))
     linked = strength.any(axis=1)
     places = np.zeros((len(links), 2))
-    row, column = np.divmod(np.arange((~linked).sum()), 4)
-    places[~linked] = np.column_stack([column * 2 / 3, row * 1.5 * LABEL_ROOM[1]])
+    across = max(int(2 / room[0]) + 1, 3)
+    row, column = np.divmod(np.arange((~linked).sum()), across)
+    places[~linked] = np.column_stack([column * 2 / (across - 1), row * 1.5 * room[1]])
     if linked.any():
         points = _filling(_by_path_length(strength[np.ix_(linked, linked)]))
-        places[linked] = points + 1 + [0, 1.5 * LABEL_ROOM[1] * (row.max(initial=-1) + 1)]
-    return _apart(_filling(places))
+        places[linked] = points + 1 + [0, 1.5 * room[1] * (row.max(initial=-1) + 1)]
+    return _apart(_filling(places), room)
 
 
 def _by_path_length(strength: Array) -> Array:
@@ -60,13 +74,13 @@ def _filling(places: Array) -> Array:
     )
 
 
-def _apart(places: Array) -> Array:
+def _apart(places: Array, room: Array) -> Array:
     """Push apart, mostly up and down, the dots whose labels would overlap."""
-    if len(places) * LABEL_ROOM.prod() > 4.2:
+    if len(places) * room.prod() > 4.2:
         return places
     tilt = np.subtract.outer(*[np.arange(len(places))] * 2)[..., None] * 1e-6
     for _ in range(ROUNDS):
-        offsets = (places[:, None] - places + tilt) / LABEL_ROOM
+        offsets = (places[:, None] - places + tilt) / room
         overlap = np.maximum(1 - np.abs(offsets).max(axis=2, keepdims=True), 0)
         places = np.clip(places + (np.sign(offsets) * overlap).sum(axis=1) * [0.02, 0.06], -1, 1)
     return places

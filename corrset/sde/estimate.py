@@ -5,7 +5,7 @@ from dataclasses import asdict, fields
 from itertools import compress
 from typing import Any
 
-from corrset.collection import Array, TimeRange
+from corrset.collection import Array, Prepared, TimeRange
 from corrset.compute import one_blas_thread
 from corrset.errors import CorrsetError, option
 from corrset.notes import Note
@@ -91,6 +91,7 @@ def estimate_precision(
         fitting=fitting.resumed(silent),
         best=best,
         alignment=alignment,
+        noun="series" if isinstance(collection, Prepared) else "sensors",
         time_kind=collection.time_kind,
         set_aside=screened.set_aside,
         settings={"between": range_setting(collection, ends)} | asdict(model) | asdict(network),

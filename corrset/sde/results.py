@@ -37,6 +37,8 @@ class Study:
     fitting: Fitting
     best: Selection
     alignment: Alignment
+    # What the summary calls the fitted series.
+    noun: str
     time_kind: TimeKind
     set_aside: Mapping[str, str]
     notes: tuple[Note, ...]
@@ -180,9 +182,9 @@ class PrecisionFit:
         if not self.converged:
             notes.append(NOT_CONVERGED)
         if not self.link_count and self._point.loadings.size:
-            notes.append(Note("No links found beyond what the sensors all have in common"))
+            notes.append(Note("No links found beyond what the series all have in common"))
         elif not self.link_count:
-            notes.append(Note("No links found: in these readings the sensors are unrelated"))
+            notes.append(Note("No links found: in these readings the series are unrelated"))
         return tuple(notes)
 
     @property
@@ -190,7 +192,7 @@ class PrecisionFit:
         links, factors = self.link_count, self._point.loadings.shape[1]
         found = f"{links:,} link{'s' * (links > 1)}" if links else "No links found"
         parts = [
-            f"{found} among {len(self.sensors):,} sensors",
+            f"{found} among {len(self.sensors):,} {self._study.noun}",
             factors and f"{factors} common factor{'s' * (factors > 1)}",
             f"{self.readings:,} readings",
             self.set_aside and f"{len(self.set_aside):,} set aside",
@@ -219,7 +221,7 @@ class PrecisionFit:
 
     def correlation_intervals(self, level: float = 0.95) -> tuple[pd.DataFrame, pd.DataFrame]:
         """The lower and upper confidence limits of every entry of `correlation`."""
-        low, high = _limits(correlation_of(self._covariance), self._variances[1], level)
+        low, high = _limits(correlation_of(self._covariance), self._errors[1], level)
         return self._labelled(low), self._labelled(high)
 
     def edges(self, level: float = 0.95) -> pd.DataFrame:
@@ -241,10 +243,10 @@ class PrecisionFit:
         """
         partial = partial_correlation_of(self._links)
         columns = {"partial_correlation": partial}
-        variances = np.where(self._is_undecided, np.inf, self._variances[0])
-        columns["low"], columns["high"] = _limits(partial, variances, level)
+        errors = np.where(self._is_undecided, np.inf, self._errors[0])
+        columns["low"], columns["high"] = _limits(partial, errors, level)
         columns["correlation"] = correlation_of(self._covariance)
-        limits = _limits(columns["correlation"], self._variances[1], level)
+        limits = _limits(columns["correlation"], self._errors[1], level)
         columns["correlation_low"], columns["correlation_high"] = limits
         columns["precision"] = self._links * self._units
         columns["standard_error"] = self.standard_errors.to_numpy()
@@ -267,7 +269,7 @@ class PrecisionFit:
         return self.edges()
 
     def plot(self) -> "go.Figure":
-        from corrset.plots.network import heatmap_figure
+        from corrset.plots.heatmap import heatmap_figure
 
         return heatmap_figure(self)
 
@@ -295,10 +297,9 @@ class PrecisionFit:
         return np.asarray(inverse(self._links) + self._point.loadings @ self._point.loadings.T)
 
     @cached_property
-    def _variances(self) -> tuple[Array, Array]:
-        """Of the partial correlations, and of the correlations."""
-        fitting = self._study.fitting
-        return fitting.partial_variances(self._point), fitting.correlation_variances(self._point)
+    def _errors(self) -> tuple[Array, Array]:
+        """The standard errors of the partial correlations, and of the correlations."""
+        return self._study.fitting.fisher_errors(self._point)
 
     @cached_property
     def _lags(self) -> Array:
@@ -322,12 +323,11 @@ class PrecisionFit:
         return pd.DataFrame(matrix, index=self.sensors, columns=self.sensors)
 
 
-def _limits(correlations: Array, variances: Array, level: float) -> tuple[Array, Array]:
+def _limits(correlations: Array, errors: Array, level: float) -> tuple[Array, Array]:
     """Intervals that are symmetric in Fisher's z, and so stay between −1 and 1."""
-    inside = np.clip(correlations, -1 + 1e-15, 1 - 1e-15)
-    reach = np.where(inside == correlations, np.sqrt(variances) / (1 - inside**2), 0)
-    reach *= _normal_reach(level)
-    return np.tanh(np.arctanh(inside) - reach), np.tanh(np.arctanh(inside) + reach)
+    centres = np.arctanh(np.clip(correlations, -1 + 1e-16, 1 - 1e-16))
+    reach = _normal_reach(level) * errors
+    return np.tanh(centres - reach), np.tanh(centres + reach)
 
 
 def _normal_reach(level: float) -> float:

@@ -7,10 +7,9 @@ from ..parts import card, choice, graph, status
 
 def heatmap_card() -> html.Div:
     note = html.P(id="heatmap-note", className="caption")
-    return card(
-        "heatmap", "Direct links", graph("heatmap"), note, status("heatmap"), tools=matrix_choice()
+    matrices = choice(
+        "matrix", {"partial": "Partial", "precision": "Precision", "correlation": "ρ"}
     )
-
-
-def matrix_choice() -> html.Div:
-    return choice("matrix", {"partial": "Partial ρ", "precision": "Precision", "correlation": "ρ"})
+    return card(
+        "heatmap", "Direct links", graph("heatmap"), note, status("heatmap"), tools=matrices
+    )

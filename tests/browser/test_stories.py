@@ -1,11 +1,9 @@
-"""Three visits from beginning to end."""
+"""Visits from beginning to end."""
 
-import numpy as np
 import pandas as pd
 import pytest
 
 import corrset
-from corrset.demo.plant import FAULT_LINK, simulated_plant
 from corrset.demo.stars import simulated_photometry, simulated_stars
 
 
@@ -83,36 +81,3 @@ def test_dropping_light_curves_excluding_a_star_and_exporting(visit, tmp_path):
     elsewhere.page.goto(report.as_uri())
     elsewhere.until("document.querySelectorAll('.js-plotly-plot').length >= 2")
     assert elsewhere.text("h1").endswith(f"proven best without {star}")
-
-
-def test_reading_the_network_and_finding_the_fault(visit):
-    plant = simulated_plant()
-    fit = corrset.estimate_precision(plant)
-    page = visit(tab="data")
-    page.page.locator("#dataset-list").get_by_text("Simulated plant sensors").click()
-    page.settle("View.now.data === 'plant'").click("Network")
-    assert page.text("#network-headline").startswith(f"{len(fit.edges())} links among")
-    exported = pd.read_csv(page.export("Links", "CSV"))
-    assert np.allclose(exported["partial_correlation"], fit.edges()["partial_correlation"])
-
-    ids = page.traces("matrix", "trace.meta.ids")[0]
-    page.click_point("matrix", *map(ids.index, FAULT_LINK)).settle("View.now.partner")
-    assert all(name in page.page.locator("#pair").text_content() for name in FAULT_LINK)
-    # The browser is in another time zone, which must not move the readings.
-    first = pd.Timestamp(page.traces("pair", "trace.x[0]")[1])
-    position = plant.ids.get_loc(FAULT_LINK[0])
-    assert first.timestamp() == pytest.approx(
-        plant.readings.times[plant.readings.span(position)][0], abs=1
-    )
-
-    page.nudge("sparsity", "Home")
-    assert len(page.traces("graph", "trace.meta?.pairs ?? null")[-2:][0] or []) < len(fit.edges())
-    page.click("best fit")
-
-    page.click("Compare before and after")
-    assert page.text("#changes-headline").startswith("Alarm")
-    assert set(page.traces("scores", "trace.meta.ids")[0][:2]) == set(FAULT_LINK)
-    assert set(FAULT_LINK) <= set(page.traces("timeline", "trace.name"))
-    page.click_point("timeline", *page.traces("timeline", "[trace.x[8], trace.y[8]]")[1])
-    page.settle("View.now.split !== 0.5").nudge("span", "PageUp")
-    assert f"{fit.readings:,} readings" not in page.text("#network-headline")

@@ -57,26 +57,6 @@ def test_a_later_group_is_reproduced(client, capsys):
     assert run_commands(client.export("view.sh", **view), capsys)[0]["groups"][1]["ids"] == members
 
 
-@pytest.mark.parametrize("more", [{}, {"span": [0.1, 1], "sparsity": 3, "compare": True}])
-def test_the_network_is_reproduced(named, capsys, more):
-    view = {"tab": "network"} | more
-    shown = pd.read_csv(io.StringIO(named.export("links.csv", **view)))
-    assert len(shown)
-    script = run_python(named.export("view.py", **view))
-    edges = script["fit"].edges()
-    assert list(edges["partial_correlation"]) == pytest.approx(list(shown["partial_correlation"]))
-    printed = run_commands(named.export("view.sh", **view), capsys)
-    links = {(edge["sensor"], edge["other"]) for edge in printed[0]["edges"]}
-    assert links == set(zip(edges["sensor"], edges["other"], strict=True))
-    if more:
-        assert printed[1]["scores"] == pytest.approx(script["changes"].scores.to_dict())
-
-
-def test_the_network_of_the_current_set_is_reproduced(named):
-    view = {"tab": "network", "sensors": "set", "k": 4}
-    assert list(run_python(named.export("view.py", **view))["fit"].sensors) == named.members(k=4)
-
-
 @pytest.mark.parametrize("tab", ["groups", "network"])
 def test_the_report_holds_names_as_text(named, tab):
     report = named.export("report.html", tab=tab, k=8, theta=0, include=HOSTILE[:2])

@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 import corrset
 from corrset.demo.plant import FAULT_TIME, simulated_plant
 from corrset.plots.curves import curves
-from corrset.plots.network import graph, heatmap
-from corrset.plots.placing import node_positions
+from corrset.plots.heatmap import heatmap
+from corrset.plots.network import graph
+from corrset.plots.placing import label_room, node_positions
 from corrset.plots.spec import labels
 from corrset.plots.thinning import kept_columns
 from tests.callbacks.client import HOSTILE, families, wide_table
@@ -59,13 +60,13 @@ def test_the_heatmap_holds_partial_correlations_with_zeros_blank(fit):
 
 def test_linked_sensors_lie_closer_than_others(fit):
     links = fit.partial_correlation.to_numpy()
-    places = node_positions(links)
+    places = node_positions(links, label_room(20))
     distances = np.linalg.norm(places[:, None] - places, axis=2)
     assert distances[np.triu(links, 1) != 0].mean() < 0.5 * distances[links == 0].mean()
 
 
 def test_a_network_without_links_still_places_every_sensor():
-    assert len(np.unique(node_positions(np.eye(9)), axis=0)) == 9
+    assert len(np.unique(node_positions(np.eye(9), label_room(20)), axis=0)) == 9
 
 
 def test_labels_drop_a_long_shared_beginning_only():

@@ -1,3 +1,4 @@
+import pickle
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -5,7 +6,7 @@ import pandas as pd
 import pytest
 
 from corrset import CorrsetError, LimitError, estimate_precision
-from corrset.demo.plant import FAULT_TIME, plant_network, simulated_plant
+from corrset.demo.plant import DELAYS, FAULT_TIME, plant_network, simulated_plant
 from tests.sde import naive
 
 CHAIN = naive.chain(6)
@@ -63,10 +64,20 @@ def test_the_path_runs_from_no_links_to_many_and_stays_definite(fit):
         assert is_positive_definite(moved.precision)
 
 
-def test_a_penalty_from_the_path_gives_the_links_shown_there(table, fit):
+def test_every_stop_of_the_path_is_the_fit_at_that_penalty(table, fit):
     for penalty in fit.path["penalty"]:
-        refitted = estimate_precision(table, penalty=penalty)
-        assert naive.links(refitted.precision) == naive.links(fit.at(penalty).precision)
+        moved = fit.at(penalty)
+        pd.testing.assert_frame_equal(
+            moved.edges(), estimate_precision(table, **moved.settings).edges()
+        )
+        assert moved.penalty == float(f"{penalty:.3g}")
+        assert naive.links(fit.preview(penalty).precision) == naive.links(moved.precision)
+
+
+def test_a_fit_can_be_pickled_and_moved_along_its_path_afterwards(fit):
+    copy = pickle.loads(pickle.dumps(fit))
+    assert copy.at(0).precision.equals(fit.at(0).precision)
+    assert len(pickle.dumps(fit)) == pytest.approx(fit.nbytes, rel=0.3)
 
 
 @pytest.mark.parametrize("q", [1, 0.5, 0.1])
@@ -130,6 +141,7 @@ def test_the_simulated_plant_has_its_stated_network():
     fit = estimate_precision(simulated_plant(), between=(None, FAULT_TIME))
     assert naive.links(fit.precision) == naive.links(plant_network())
     assert fit.partial_correlation.to_numpy() == pytest.approx(plant_network(), abs=0.1)
+    assert fit.delays[fit.delays != 0].to_dict() == pytest.approx(DELAYS, abs=30)
 
 
 def test_fits_in_several_threads_agree(table, fit):
@@ -173,9 +185,17 @@ def test_one_sensor_or_too_many_are_refused():
         estimate_precision(np.zeros((501, 20)))
 
 
-def test_each_link_lies_within_its_interval_all_along_the_path():
+def test_each_interval_is_centred_on_its_estimate_all_along_the_path():
     rng = np.random.default_rng(0)
-    fit = estimate_precision((rng.normal(size=(8, 900)) + rng.normal(size=900)).cumsum(1))
-    for penalty in fit.path["penalty"]:
+    fit = estimate_precision(
+        (rng.normal(size=(8, 900)) + rng.normal(size=900)).cumsum(1), factors=0
+    )
+    for penalty in fit.path["penalty"].iloc[1:]:
         edges = fit.at(penalty).edges()
-        assert edges["partial_correlation"].between(edges["low"], edges["high"]).all()
+        for names in (
+            "low partial_correlation high",
+            "correlation_low correlation correlation_high",
+        ):
+            below, above = np.diff(np.arctanh(edges[names.split()].to_numpy())).T
+            assert below == pytest.approx(above)
+            assert below.min() > 0.03

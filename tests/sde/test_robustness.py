@@ -112,14 +112,14 @@ def test_very_tight_links_stay_a_chain():
     assert naive.links(fit.precision) == naive.links(naive.chain(4))
 
 
-def test_nearly_equal_smooth_curves_share_a_factor_and_next_to_no_links():
+def test_nearly_equal_smooth_curves_share_a_factor_and_have_no_links():
     rng = np.random.default_rng(0)
     harmonics = np.arange(1, 9)
     amplitudes = (1 + 0.05 * (rng.normal(size=(36, 8)) + 1j * rng.normal(size=(36, 8)))) / harmonics
     curves = (amplitudes @ np.exp(2j * np.pi * np.outer(harmonics, np.arange(1024) / 1024))).imag
     fit = estimate_precision(np.vstack([curves, curves[4]]))
     assert list(fit.set_aside) == ["36"]
-    assert len(fit.edges()) <= 1
+    assert fit.edges().empty
     assert not fit.factors.empty
     assert np.linalg.eigvalsh(fit.precision)[0] > 0
 
@@ -171,3 +171,33 @@ def test_a_setpoint_is_set_aside_but_a_sensor_with_few_digits_is_not():
         pressure=np.round(rng.normal(0, 0.8, 2000)),
     )
     assert list(estimate_precision(table).set_aside) == ["setpoint"]
+
+
+def test_weekends_in_which_nothing_moves_are_not_taken_for_noise():
+    days = pd.bdate_range("2010", periods=3000)
+    fit = estimate_precision(pd.DataFrame(naive.walks(naive.chain(2, 0.6), 3000).T, days))
+    assert fit.correlation.iloc[0, 1] == pytest.approx(0.6, abs=0.03)
+    assert "counted as one step" in told(fit)
+
+
+def test_readings_missed_while_the_sensors_move_on_keep_their_gaps():
+    table = pd.DataFrame(naive.walks(CHAIN, 4200).T, pd.date_range("2010", periods=4200))
+    assert not estimate_precision(table[table.index.day_of_week < 5]).notes
+
+
+def test_flows_whose_steps_grow_with_their_level_are_fitted_by_logarithms():
+    fit = estimate_precision(np.exp(0.3 * naive.walks(CHAIN, 3000, reversion=0.05)))
+    assert "logarithms" in told(fit)
+    assert fit.partial_correlation.to_numpy() == pytest.approx(2 * np.eye(6) - CHAIN, abs=0.06)
+
+
+@pytest.mark.parametrize("noise", [0, 0.7])
+def test_links_that_hang_on_the_small_difference_of_noisy_twins_are_undecided(noise):
+    first, small, other = naive.walks(np.eye(3), 20_000, reversion=0.05)
+    rows = np.array([first, first + 0.2 * small, small + 0.3 * other])
+    rows[:2] += noise * np.random.default_rng(1).normal(size=(2, 20_000))
+    fit = estimate_precision(rows)
+    edges = fit.edges().set_index(["sensor", "other"])
+    assert not edges.at[("0", "1"), "undecided"]
+    assert edges.at[("1", "2"), "undecided"] == bool(noise) == ("undecided" in told(fit))
+    assert (edges.at[("1", "2"), "low"] == -1) == bool(noise)

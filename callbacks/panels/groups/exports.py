@@ -6,13 +6,13 @@ from corrset.exports.report import Report
 from corrset.exports.tables import csv_text
 from corrset.plots.curves import curves
 from corrset.plots.lags import lag_order
-from corrset.plots.network import heatmap
 from corrset.readers.report import describe
-from corrset.server.results import groups, network
+from corrset.server.results import groups
 
 from ...asked import Asked
 from ...declaring import export
 from .frontier import frontier_figure
+from .heatmap import set_heatmap
 
 
 @export("groups", "members.csv")
@@ -45,9 +45,8 @@ def report(asked: Asked) -> str:
     page.notes += [*describe(found.collection), *found.collection.notes]
     try:
         if len(found):
-            fit = network.set_fit(results, found)
-            figure = heatmap(fit, style, asked.view.matrix)
-            page.figures[f"Direct links among {len(fit.sensors)} members"] = figure
+            figure, caption = set_heatmap(asked, found, room=400)
+            page.figures[caption] = figure
     except CorrsetError as error:
         page.notes.append(f"No precision matrix: {error}")
     if chance:

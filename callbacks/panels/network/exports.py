@@ -3,13 +3,14 @@
 from corrset.exports import network as code
 from corrset.exports.report import Report
 from corrset.exports.tables import csv_text
-from corrset.plots.network import graph, heatmap
+from corrset.plots.network import graph
 from corrset.readers.report import describe
 from corrset.server.results import network
 
 from ...asked import Asked
 from ...declaring import export
 from .changes import add_to_report
+from .links import matrix_figure
 
 
 @export("network", "links.csv")
@@ -32,7 +33,7 @@ def report(asked: Asked) -> str:
     results, view, style = asked.results, asked.view, asked.style
     fit, collection = network.fit(results), results.collection()
     page = Report(results.dataset.name, code.python(results), [fit.summary])
-    page.figures = {"Graph": graph(fit, style), "Heatmap": heatmap(fit, style, view.matrix)}
+    page.figures = {"Graph": graph(fit, style), "Heatmap": matrix_figure(asked, fit)}
     page.tables["Links, with 95% intervals"] = fit.edges()
     page.notes += [*describe(collection), *collection.notes, *fit.notes]
     if view.compare:

@@ -37,6 +37,21 @@ def unsteadiness(objective: Objective, point: Point) -> Array:
     return np.array(factors)
 
 
+def redundancies(objective: Objective, point: Point) -> Array:
+    """For each sensor, how many of its forecast errors tell as much as one independent one.
+
+    This is Bartlett's sum of squared autocorrelations, less what chance adds to it.
+    """
+    factors = []
+    for residuals in _residuals(objective, point):
+        count = len(residuals)
+        products = np.fft.irfft(np.abs(np.fft.rfft(residuals, 2 * count)) ** 2)[: count // 4]
+        factors.append(
+            1 + 2 * np.sum((products[1:] / (residuals @ residuals or 1)) ** 2 - 1 / count)
+        )
+    return np.maximum(factors, 1)
+
+
 def _residuals(objective: Objective, point: Point) -> list[Array]:
     """Sensor by sensor, without the first readings, which are not forecast."""
     sensors = objective.likelihood.sensors

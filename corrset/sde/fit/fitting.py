@@ -17,6 +17,7 @@ from corrset.sde.fit.optimise import maximise
 from corrset.sde.fit.pace import at_one_pace
 from corrset.sde.fit.start import unlinked_model
 from corrset.sde.fit.units import Units
+from corrset.sde.matrices import correlation_of
 from corrset.sde.sensors.series import Sensor
 
 if TYPE_CHECKING:
@@ -89,10 +90,22 @@ class Fitting:
         variances = point.information.partial_variances(point.precision)
         return np.asarray(variances * self._inflation_at(point))
 
-    def correlation_variances(self, point: Point) -> Array:
+    def fisher_errors(self, point: Point) -> tuple[Array, Array]:
+        """Standard errors in Fisher's z: of the partial correlations, and of the correlations."""
         covariance = point.model.covariance
         information = self.objective.information(point.model, point.score, covariance)
-        return np.asarray(information.correlation_variances(covariance) * self.inflation)
+        # An estimate of a sensor's noise scales all its correlations, by about 1 / √readings.
+        of_noise = (point.model.noise > 0) / self.counts
+
+        def errors(matrix: Array, variances: Array) -> Array:
+            squares = correlation_of(matrix) ** 2 * ~np.eye(len(matrix), dtype=bool)
+            total = variances / (1 - squares) ** 2 + squares * np.add.outer(of_noise, of_noise)
+            return np.asarray(np.sqrt(total))
+
+        return (
+            errors(point.precision, self.partial_variances(point)),
+            errors(covariance, information.correlation_variances(covariance) * self.inflation),
+        )
 
     def sparse(self, q: float = 1.0, factors: int | None = 0) -> "Selection":
         """BIC's network beside this many factors, or beside BIC's number of them for None."""
@@ -108,15 +121,15 @@ class Fitting:
     def notes(self) -> list[Note]:
         """What limits the trust that this fit deserves."""
         named = {
-            f"Model fit: links are less sure for sensors that {way}": found
+            f"Model fit: links are less sure for series that {way}": found
             for way, found in self.misfits.items()
         }
-        named["Sensors that revert at their own pace, so their precision is for one usual gap"] = (
+        named["Series that revert at their own pace, so their precision is for one usual gap"] = (
             self._replayed
         )
         notes = [Note(kind, ids=tuple(self.names[at])) for kind, at in named.items() if at.any()]
         if (each := int(self.counts.mean())) < max(FEW_READINGS, 3 * len(self.names)):
-            notes.append(Note("Little data, so weak links may be missed. Readings a sensor", each))
+            notes.append(Note("Little data, so weak links may be missed. Readings a series", each))
         return notes
 
     def begin(self, stage: str) -> None:

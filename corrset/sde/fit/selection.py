@@ -13,6 +13,8 @@ from corrset.sde.fit.sparse import LEAST_PENALTY, Approximation, Network, link_p
 from corrset.sde.fit.uncertainty import FAINT_LINK
 from corrset.sde.matrices import correlation_of
 
+ROUNDS_WITH_FACTORS = 5
+
 
 @dataclass(frozen=True, eq=False)
 class Draft:
@@ -49,12 +51,19 @@ class Selection:
 def select(fitting: Fitting, q: float, factors: int | None) -> Selection:
     """The network with the least BIC, beside `factors` factors or else the best number."""
     drafts = _drafts(fitting, q, factors)
-    first = min((_refit(fitting, d, d.best) for d in drafts), key=lambda s: _bic(fitting, s))
-    # A second round, centred on the exact fit, corrects the first one's quadratic.
-    clear, is_faint = _without_faint_links(fitting, first.point)
-    draft = _draft(fitting, clear, q, is_faint)
-    second = _refit(fitting, draft, draft.best)
-    return second if is_faint.any() else min(second, first, key=lambda s: _bic(fitting, s))
+    best = min((_refit(fitting, d, d.best) for d in drafts), key=lambda s: _bic(fitting, s))
+    # A further round, centred on the exact fit, corrects the last one's quadratic. Links and
+    # factors stand in for each other, and take several rounds to settle.
+    for _ in range(ROUNDS_WITH_FACTORS if best.point.loadings.size else 1):
+        clear, is_faint = _without_faint_links(fitting, best.point)
+        draft = _draft(fitting, clear, q, is_faint)
+        found = _refit(fitting, draft, draft.best)
+        if not is_faint.any() and _bic(fitting, found) > _bic(fitting, best):
+            break
+        best = found
+        if found.point is clear:
+            break
+    return best
 
 
 def dense_selection(fitting: Fitting) -> Selection:

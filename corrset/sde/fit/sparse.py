@@ -69,9 +69,10 @@ class Approximation:
         dual = self.information.times(self.centre - empty) * self._is_pair
         strongest = 1.01 * np.max(np.abs(2 * dual * self._sizes) / self.inflation)
         strong = np.geomspace(max(strongest, 2 * PENALTIES[0]), PENALTIES[0], STRONG_PENALTIES + 1)
-        networks = [self._network(strong[0], ~self._is_pair)]
+        networks = [self._network(_typable(strong[0]), ~self._is_pair)]
         for penalty in (*strong[1:-1], *PENALTIES, *LAX_PENALTIES * bool(self._is_faint.any())):
             on_step()
+            penalty = _typable(penalty)
             support, dual = self._support(penalty, dual)
             if np.triu(support, 1).sum() > networks[-1].links:
                 networks.append(self._network(penalty, support))
@@ -155,6 +156,11 @@ class Approximation:
         for _ in range(20):
             probe = root * self.information.solve(root * probe / np.linalg.norm(probe))
         return 1.15 * float(np.linalg.norm(probe))
+
+
+def _typable(penalty: float) -> float:
+    """With three digits, so that a penalty that is shown can be given again."""
+    return float(f"{penalty:.3g}")
 
 
 def link_prices(size: int, steps_a_sensor: float, model_fits: bool) -> Array:

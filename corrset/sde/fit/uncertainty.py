@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from corrset.collection import Array
+from corrset.sde.fit.diagnostics import redundancies
 from corrset.sde.fit.objective import Objective, Point
 from corrset.sde.likelihood.filters import Synchronous
 from corrset.sde.matrices import inverse, symmetric
@@ -38,16 +39,16 @@ def calibration(objective: Objective, point: Point) -> float:
 def inflation(objective: Objective, point: Point, misfits: Array) -> Array:
     """For each entry, how many times its variance exceeds what the model expects; at least 1.
 
-    Each stretch of time casts its own vote on each entry, and the votes' scatter is a variance
+    Each stretch of time gives its own estimate of each entry, and their scatter is a variance
     that assumes no model. A link that rests on one event or one wild hour has a large scatter.
-    The links of `misfits`, the sensors that the model does not fit, also carry a fixed doubt.
+    `misfits`, the sensors that the model does not fit, may be biased and smooth as well.
     """
     sensors, size = objective.likelihood.sensors, objective.likelihood.size
     count = int(np.clip(len(sensors) // (size * READINGS_A_STRETCH), 2, MOST_STRETCHES))
     parts = objective(point.model, count).score.parts
-    votes = point.information.solve(point.in_precision(parts))
+    estimates = point.information.solve(point.in_precision(parts))
     variances = point.information.variances()
-    ratios = symmetric(count * votes.var(axis=0, ddof=1)) / variances
+    ratios = symmetric(count * estimates.var(axis=0, ddof=1)) / variances
 
     # A ratio from few stretches is noisy, so it is believed only when it is clearly above 1.
     doubt = np.sqrt(2 / (count - 1))
@@ -56,10 +57,14 @@ def inflation(objective: Objective, point: Point, misfits: Array) -> Array:
     if typical < 1 + 3 * doubt / np.sqrt(len(pairs)):
         typical = 1.0
     ratios = np.where(ratios > typical * (1 + 2.5 * doubt), ratios, typical)
+    measured = np.maximum(ratios, 1 / _overlap(sensors, size, count))
+
+    # A faint link of a misfit is to be no more than BIC's threshold, however many readings it has.
     scales = np.outer(point.precision.diagonal(), point.precision.diagonal())
-    doubt = FAINT_LINK**2 / np.log(len(sensors) / size)
-    bias = doubt * scales * np.logical_or.outer(misfits, misfits)
-    return np.asarray(np.max([ratios, 1 / _overlap(sensors, size, count), bias / variances], 0))
+    least_variances = FAINT_LINK**2 / np.log(len(sensors) / size) * scales
+    bias = least_variances * np.logical_or.outer(misfits, misfits) / variances
+    smoothness = np.sqrt(np.where(misfits, redundancies(objective, point), 1))
+    return np.asarray(np.max([measured, bias, np.outer(smoothness, smoothness)], axis=0))
 
 
 def collinear(point: Point) -> Array:
