@@ -219,3 +219,23 @@ def test_yearly_rows_below_monthly_ones_are_dropped_and_counted(write):
     found = read(write(text))
     assert naive.values(found) == CLEAN
     assert "readable time dropped: 3" in naive.notes(found)
+
+
+def test_one_column_with_decimal_commas(write):
+    text = WIDE[["a"]].to_csv(index=False, sep=";", decimal=",")
+    assert naive.values(read(write(text))) == {"a": CLEAN["a"]}
+
+
+def test_sensors_numbers_above_their_readings_are_a_header(write):
+    text = WIDE.set_axis([101, 108, 115], axis=1).to_csv(index=False)
+    assert list(naive.values(read(write(text))).values()) == list(CLEAN.values())
+
+
+def test_a_long_table_with_no_telling_name_at_all(write):
+    long = WIDE.reset_index(drop=True).melt(var_name="Stelle", value_name="y", ignore_index=False)
+    assert naive.values(read(write(long.to_csv()))) == CLEAN
+
+
+@pytest.mark.parametrize("above", ["My log\n\n", "# Made in 2024\n# by x\n"])
+def test_prose_above_a_table_without_a_header(write, above):
+    assert list(naive.values(read(write(above + BODY))).values()) == list(CLEAN.values())

@@ -48,7 +48,10 @@ def _times_across(table: Table, ids: list[str], options: ReadOptions) -> Roles |
 
 def _stacked_ids(table: Table, ids: list[str], options: ReadOptions) -> list[str]:
     """The id column of a long table that has no times."""
-    found = ids or table.named(IDS)[:1]
+    # Beside one or two columns of numbers, labels that each come equally often are names too.
+    words = table.holding("text") if len(table.names) <= 3 else []
+    even = [name for name in words if np.ptp(table.frame[name].value_counts()) == 0]
+    found = ids or table.named(IDS)[:1] or even[:1]
     is_stacked = found and table.frame.duplicated(found).mean() >= 0.5
     if not is_stacked or options.layout not in (None, "long"):
         return []
@@ -95,7 +98,11 @@ def _ask_about_mixed_columns(table: Table, roles: Roles) -> None:
     known = (*roles.ids, *roles.time, roles.band)
     words = [int(name) for name in table.holding("text") if name not in known]
     is_amid = numeric and any(int(numeric[0]) < place < int(numeric[-1]) for place in words)
-    if is_amid and not set(roles.time) & set(table.holding("date")):
+    if (
+        is_amid
+        and len(words) + len(roles.values) > 2
+        and not set(roles.time) & set(table.holding("date"))
+    ):
         raise CorrsetError(
             f"it has no header, and mixes words with numbers (column {words[0]}). Choose the "
             f"columns by their numbers with {option('time')}, {option('value')} and {option('id')}."

@@ -15,7 +15,9 @@ ROWS_SAMPLED, BODY_ROWS, COLUMNS_SAMPLED = 100, 8, 40
 KNOWN_NAMES = frozenset(IDS + TIMES + CLASSES)
 # #12 may be an id, and #N/A is a gap.
 COMMENT = re.compile(r"#(?!\d|[A-Z/0]+[!?]|N/A)")
-UNIT = re.compile(r"[\[(].*|.*[°%/µ].*|[mkhM]?(s|m|h|V|A|W|Wh|Pa|bar|Hz)|deg[CF]|rpm|mag|-+")
+UNIT = re.compile(
+    r"[\[(].*|\S{0,4}[°%/µ]\S{0,4}|[mkhM]?(s|m|h|V|A|W|Wh|Pa|bar|Hz)|deg[CF]|rpm|mag|-+"
+)
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,7 @@ def find_header(rows: list[Row]) -> Header:
         # A short row may be a setting, such as "Gain, 2", but several in a row are data.
         elif _count(row) >= full or place > [0, *above][-1] + 5:
             break
-    names = _names([uncommented(rows[place]) for place in above], full)
+    names = _names([rows[place] for place in above], full)
     first_row = above[-1] + 1 if above else filled[0]
     return Header(names, first_row, typed, sum(place < first_row for place in filled) - bool(names))
 
@@ -93,6 +95,9 @@ def _names_by_numbers(row: Row, below: Row) -> bool:
     if key(row[0]) in KNOWN_NAMES and key(below[0]) not in KNOWN_NAMES:
         fewest = 2 if key(row[0]) == "time" else 5
         return set(steps) == {1} or (len(steps) >= fewest and min(steps) > 0)
+    are_codes = len(steps) > 1 and min(steps) > 0 and all(map(str.isdecimal, row)) and row[0] != "0"
+    if are_codes and all(re.search(r"[.,]\d", cell) for cell in below[:COLUMNS_SAMPLED]):
+        return True
     if set(steps) != {1} or _steps(below)[:2] == [1, 1]:
         return False
     start = next(cell for cell in row if kind_of_cell(cell) == "number")
@@ -111,6 +116,7 @@ def _steps(row: Row) -> list[float]:
 def _names(heads: list[Row], full: int) -> Row:
     """The row that names the columns best, joined with another if it takes two to name them."""
     wide = [r for r in heads if _count(r) >= max(full - 1, min(full, 2)) or (r[0] == "" and any(r))]
+    wide = list(map(uncommented, wide))
     # Fractions that go up and down are settings or readings, not names.
     wide = [row for row in wide if not any(s < 0 and s % 1 for s in _steps(row)[1:])]
     if not wide:

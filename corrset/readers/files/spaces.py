@@ -37,8 +37,9 @@ def lined_up(header: Header, above: list[str], sample: list[Row]) -> Header:
     names = [name.removesuffix(",") for name in header.names if name]
     if not names:
         return header
-    widths, first = {len(row) for row in sample[:-1] or sample}, sample[0]
-    if len(names) > max(widths):
+    widths = {len(row) for row in sample[:-1] or sample}
+    stands_apart = above[-1].strip()[:1] in ("", "#") and KNOWN_NAMES.isdisjoint(map(key, names))
+    if len(names) > max(widths) or (stands_apart and len(names) not in widths):
         line = next((line for line in above if line.strip("# ").split() == names), "").strip("# ")
         # A name may hold single spaces, or end in a unit in brackets.
         splits = (re.split(gap, line) for gap in (r"\s\s+", r"\s+(?![\[(])"))
@@ -46,7 +47,8 @@ def lined_up(header: Header, above: list[str], sample: list[Row]) -> Header:
         names = next((each for each in splits if len(each) in widths), [] if is_prose else names)
     elif widths == {len(names) + 1}:
         dates = [place for place, kind in header.typed.items() if kind == "date"]
-        are_row_names = len({row[0] for row in sample}) == len(sample) and "." not in first[0]
+        are_row_names = len({row[0] for row in sample}) == len(sample)
+        are_row_names &= not re.fullmatch(r"-?\d*\.\d+", sample[0][0])
         if len(dates) > 1:
             names.insert(dates[1], "time of day")
         elif are_row_names and len(names) in header.typed:  # R gives row names no header.

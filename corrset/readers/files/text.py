@@ -185,6 +185,10 @@ def _delimiter(lines: list[str]) -> str:
         cells = (cell for line in body for cell in _split(line, delimiter))
         return sum(len(c) * (kind_of_cell(c) == "text" or ";" in c or "\t" in c) for c in cells)
 
+    if marks == [","] and all(map(FRACTION.fullmatch, body)):
+        # One column of numbers such as 1,5 has a header without a comma just above it.
+        above = list(takewhile(lambda line: not FRACTION.fullmatch(line), lines))
+        return ";" if above and re.fullmatch("[^#,]+", above[-1]) else ","
     # Spaces also occur within cells. They win only over commas that are all decimal marks.
     if len(marks) > 1 and SPACES in marks:
         commas = [cell for line in body for cell in line.split() if "," in cell]
