@@ -50,7 +50,8 @@ def _stacked_ids(table: Table, ids: list[str], options: ReadOptions) -> list[str
     """The id column of a long table that has no times."""
     # Beside one or two columns of numbers, labels that each come equally often are names too.
     words = table.holding("text") if len(table.names) <= 3 else []
-    even = [name for name in words if np.ptp(table.frame[name].value_counts()) == 0]
+    counts = {name: table.frame[name].value_counts() for name in words if key(name) not in CLASSES}
+    even = [name for name, count in counts.items() if len(count) > 1 and not np.ptp(count)]
     found = ids or table.named(IDS)[:1] or even[:1]
     is_stacked = found and table.frame.duplicated(found).mean() >= 0.5
     if not is_stacked or options.layout not in (None, "long"):

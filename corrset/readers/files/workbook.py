@@ -34,7 +34,7 @@ def read_workbook(source: Source, options: ReadOptions) -> list[Table]:
         choose(list(sheets), None, "sheets")
     tables = []
     for name, header in headers.items():
-        cells = pd.DataFrame(sheets[name][header.first_row :] or [[None]], dtype=object)
+        cells = pd.DataFrame(sheets[name][header.first_row :] or [[""]], dtype=object)
         table = table_below(header, cells, [name if len(sheets) > 1 else source.stem], [len(cells)])
         tables.append(replace(table, frame=table.frame.infer_objects()))
     unread = tuple(name for name in others if name not in sheets)
