@@ -31,7 +31,8 @@ def kinds_of(collection: Collection, positions: Array) -> pd.Series:
     if (column := kind_column(collection)) is None:
         return pd.Series(dtype="str")
     kinds = collection.metadata[column].iloc[positions].set_axis(positions).dropna().astype("str")
-    return kinds.mask(kinds.str.len() < 3, f"{column} " + kinds)
+    # A bare code, such as 2, would read as a count.
+    return kinds.mask(kinds.str.fullmatch(r"[-\d.]+|."), f"{column} " + kinds)
 
 
 def shares(kinds: pd.Series, count: int) -> list[str]:

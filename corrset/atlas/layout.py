@@ -18,6 +18,8 @@ REPELLERS = 5
 START_RADIUS, LONGEST_STEP = 5.0, 4.0
 # Keeps the repulsion of two points at one place finite.
 SOFTENING = 0.001
+# A pull to the middle. Without it, unlinked islands drift off and the map is mostly empty.
+GRAVITY = 0.03
 
 
 def lay_out(graph: Any, features: Array, rng: np.random.Generator, progress: Progress) -> Array:
@@ -34,7 +36,9 @@ def lay_out(graph: Any, features: Array, rng: np.random.Generator, progress: Pro
             # A link of weight w pulls in that share of the epochs.
             due = np.flatnonzero(rng.random(len(heads), np.float32) < links.data)
             repellers = rng.integers(len(places), size=(len(due), REPELLERS), dtype=np.int32)
-            _descend(places, heads[due], tails[due], repellers, 1 - epoch / EPOCHS)
+            rate = 1 - epoch / EPOCHS
+            _descend(places, heads[due], tails[due], repellers, rate)
+            places *= 1 - GRAVITY * rate
     return np.asarray(places - places.mean(axis=0))
 
 

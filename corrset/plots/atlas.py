@@ -28,6 +28,8 @@ KIND_COLOURS = (
     *SERIES_COLOURS[5:],
 )
 MOST_NUMBERED = 40
+MOST_IN_A_ROW = 5
+LEGEND_AT_SIDE = {"orientation": "v", "x": 1.01, "yanchor": "top"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +89,7 @@ def dots(
     if not len(drawable):
         return message(f"No series has both {x} and {y}.", style)
     drawn = _sample(atlas, drawable)
-    size = float(np.clip(300 / np.sqrt(len(drawn)), 3.5, 9)) * style.scale
+    size = float(np.clip(160 / np.sqrt(len(drawn)), 3.5, 8)) * style.scale
     traces, numbers = [], []
     for name, positions, marker in _coloured(atlas, colour, drawn, style):
         xs, ys = across.values[positions], up.values[positions]
@@ -107,7 +109,7 @@ def dots(
         yaxis=up.axis,
         annotations=numbers,
         showlegend=colour != CLUSTER and "colorbar" not in marker,
-        legend={"itemsizing": "constant"},
+        legend={"itemsizing": "constant"} | (LEGEND_AT_SIDE if len(traces) > MOST_IN_A_ROW else {}),
         meta={
             "axes": [x, y],
             "caption": _caption(len(drawn), len(drawable), len(atlas.collection)),

@@ -263,7 +263,7 @@ class Index:
         position = ids.get_loc(str(id)) if str(id) in ids else self._names().position_of(str(id))
         if not self._usable[position]:
             reason = reasons_left_out(self.collection, self._usable)[position]
-            raise CorrsetError(f"{ids[position]!r} cannot be compared. It is among: {reason}.")
+            raise CorrsetError(f"{ids[position]!r} cannot be compared ({reason}).")
         with self._working():
             ledger = self._ledger(query, Constraints.of(query))
             found = most_similar(self.collection, ledger, position, count)
