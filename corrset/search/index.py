@@ -1,36 +1,28 @@
 """Index: prepare a data set once, then ask it many questions."""
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from dataclasses import fields, replace
+from collections.abc import Callable, Iterable
+from dataclasses import fields
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from corrset import limits
-from corrset.atlas.atlases import Atlases
 from corrset.atlas.columns import is_chosen_by_shape
 from corrset.atlas.results import Atlas
-from corrset.cache import Cache
-from corrset.collection import Array, Collection, Prepared
+from corrset.collection import Array
 from corrset.compute import one_blas_thread
 from corrset.errors import CorrsetError, within_memory
-from corrset.inplace import HeldRows, refuse_if_cut_short
+from corrset.inplace import refuse_if_cut_short
 from corrset.options import with_keywords
 from corrset.prepare.options import PrepareOptions
 from corrset.prepare.rows import prepare
 from corrset.progress import Progress, silent
 from corrset.readers.memory import as_collection
-from corrset.search.answers import Answering
 from corrset.search.constraints import Constraints
-from corrset.search.deadline import Deadline
+from corrset.search.engine import Engine
 from corrset.search.exact.frontier import trace_frontier
-from corrset.search.exact.search import ExactSearch
 from corrset.search.families import Families
-from corrset.search.greedy.search import GreedySearch
-from corrset.search.ledger import Ledger
-from corrset.search.names import Names
 from corrset.search.query import (
     DEFAULT_K,
     DEFAULT_K_MAX,
@@ -45,9 +37,7 @@ from corrset.search.query import (
 from corrset.search.results import Answer, Chance, CorrelatedSet, Frontier, Groups
 from corrset.search.results.chance import ALIGNED, CHOSEN_BY_SHAPE
 from corrset.search.results.metadata import reasons_left_out
-from corrset.search.screening.sketch import Sketch, sketch_rows
 from corrset.search.similar import most_similar
-from corrset.search.similarity.choice import similarity_of
 from corrset.search.similarity.levels import ONE
 from corrset.where import Where
 
@@ -91,24 +81,12 @@ class Index:
         if given.rows is not None and not options.get("length"):
             limits.GRID_LENGTH.check(given.rows.shape[1], given.name)
         prepared = prepare(given, progress=progress, **options)
-        if prepared.rows.shape[1] < 2:
-            raise CorrsetError(f"{given.name}: a correlation needs at least 2 values a series.")
-        self._held = HeldRows(prepared.rows, given.name, is_private=not _borrows(prepared, given))
-        self._sketch = sketch_rows(self._held.rows)
-        self._usable = self._sketch.usable()
-        self.collection = _naming_left_out(prepared, self._sketch)
-        if len(self) < 2:
-            notes = "".join(f" {note}." for note in self.collection.notes)
-            raise CorrsetError(
-                f"{given.name}: a search needs 2 usable series, not {len(self)}.{notes}"
-            )
-        self._warm = Cache(limits.WARM_BYTES.maximum)
-        self._atlases = Atlases(self.collection, self._held, self._usable, self._warm)
-        self._greedy = GreedySearch(self._sketch, self._warm)
+        self._engine = Engine(prepared, given)
+        self.collection = self._engine.collection
 
     def __len__(self) -> int:
         """How many series can be searched."""
-        return len(self._sketch.positions)
+        return len(self._engine.sketch.positions)
 
     def __repr__(self) -> str:
         return f"<Index of {self.collection.name!r}: {len(self):,} series>"
@@ -116,8 +94,7 @@ class Index:
     @property
     def nbytes(self) -> int:
         """The memory held now: the rows unless mapped from a file, their sketch, what is warm."""
-        rows = 0 if self._held.is_mapped else self._held.rows.nbytes
-        return rows + self._sketch.vectors.nbytes + self._warm.nbytes
+        return self._engine.nbytes
 
     @with_keywords(Query.settings_of("find"))
     def find(
@@ -153,12 +130,12 @@ class Index:
         >>> found.ids, found.proven
         """
         query = Query.asked("find", settings, k=k, theta=theta)
-        with self._working():
-            answering = self._answering(query, Constraints.of(query))
+        with self._engine.working():
+            answering = self._engine.answering(query)
             if query.method != "exact":
-                return self.restore(answering.greedily(self._greedy))
+                return self.restore(answering.greedily(self._engine.greedy))
             show = None if watch is None else lambda answer: watch(self.restore(answer))
-            return self.restore(answering.exactly(self._search(answering), show))
+            return self.restore(answering.exactly(self._engine.search(answering), show))
 
     @with_keywords(Query.settings_of("frontier"))
     def frontier(
@@ -180,8 +157,8 @@ class Index:
             A DataFrame of `k`, `min_correlation`, `upper_bound` and `proven`.
         """
         query = Query.asked("frontier", settings, k=set_size("k_max", k_max), theta=-1)
-        with self._working():
-            search = self._search(self._answering(query, Constraints.of(query)))
+        with self._engine.working():
+            search = self._engine.search(self._engine.answering(query))
             return trace_frontier(search, query.k, progress)
 
     @with_keywords(Query.settings_of("groups"))
@@ -219,16 +196,16 @@ class Index:
         def report(_: object) -> None:
             progress("Finding groups", len(families.found), count)
 
-        with self._working():
-            answering = self._answering(query, Constraints.of(query))
+        with self._engine.working():
+            answering = self._engine.answering(query)
             families = Families(self.collection, answering.ledger)
             while len(families.found) < count and answering.ledger.count > 1:
                 report(None)
-                found = self.restore(answering.exactly(self._search(answering), report))
+                found = self.restore(answering.exactly(self._engine.search(answering), report))
                 if not len(found):
                     break
                 rest = answering.ledger.constraints.without(families.add(found))
-                answering = self._answering(query, rest)
+                answering = self._engine.answering(query, rest)
         return families.groups()
 
     @with_keywords(Query.settings_of("similar"))
@@ -260,20 +237,22 @@ class Index:
         """
         query, ids = Query.asked("similar", settings), self.collection.ids
         count = whole_number("count", count, 1, limits.SIMILAR)
-        position = ids.get_loc(str(id)) if str(id) in ids else self._names().position_of(str(id))
-        if not self._usable[position]:
-            reason = reasons_left_out(self.collection, self._usable)[position]
+        position = (
+            ids.get_loc(str(id)) if str(id) in ids else self._engine.names().position_of(str(id))
+        )
+        if not self._engine.usable[position]:
+            reason = reasons_left_out(self.collection, self._engine.usable)[position]
             raise CorrsetError(f"{ids[position]!r} cannot be compared ({reason}).")
-        with self._working():
-            ledger = self._ledger(query, Constraints.of(query))
+        with self._engine.working():
+            ledger = self._engine.ledger(query)
             found = most_similar(self.collection, ledger, position, count)
         return found if query.max_lag else found.drop(columns="lag")
 
     def searched(self, *, where: Where = None, exclude: Iterable[object] | object = None) -> Array:
         """Which series a question with these settings searches, as a mask over the input."""
         query = Query.of({"where": where, "exclude": exclude})
-        with self._working():
-            return self._atlases.allowed(Constraints.of(query)).copy()
+        with self._engine.working():
+            return self._engine.atlases.allowed(Constraints.of(query)).copy()
 
     def lookup(self, text: str, count: int = 10) -> pd.DataFrame:
         """The series whose id or catalogue name contains `text`, whatever its case and spaces.
@@ -289,7 +268,9 @@ class Index:
         pandas.DataFrame
             `id` and the `name` that matched, closest first, indexed by position in the input.
         """
-        return self._names().matching(str(text), whole_number("count", count, 1, limits.SIMILAR))
+        return self._engine.names().matching(
+            str(text), whole_number("count", count, 1, limits.SIMILAR)
+        )
 
     def atlas(
         self,
@@ -324,8 +305,8 @@ class Index:
         >>> index.find(20, 0.9, where={"atlas.cluster": 3})
         """
         query = Query.of({"seed": seed, "where": where, "exclude": exclude})
-        with self._working():
-            return self._atlases.get(resolution, query.seed, Constraints.of(query), progress)
+        with self._engine.working():
+            return self._engine.atlases.get(resolution, query.seed, Constraints.of(query), progress)
 
     @with_keywords(Query.settings_of("chance"))
     def chance(
@@ -353,8 +334,8 @@ class Index:
         if isinstance(k, CorrelatedSet):
             own = k.query.for_question("chance")
             query = own.but(k=query.k, seed=query.seed, time_limit=query.time_limit)
-        with self._working():
-            answering = self._answering(query, Constraints.of(query))
+        with self._engine.working():
+            answering = self._engine.answering(query)
             ledger = answering.ledger
             query = query.but(k=max(2, min(query.k, ledger.count)), theta=-1)
             if ledger.count < 2:
@@ -362,19 +343,19 @@ class Index:
             observed = k.min_correlation if isinstance(k, CorrelatedSet) else None
             if self.collection.is_aligned or is_chosen_by_shape(query.where):
                 if observed is None:
-                    self._search(answering).impatient().attempt(query.k, -ONE)
+                    self._engine.search(answering).impatient().attempt(query.k, -ONE)
                     best = ledger.best(query.k, -ONE)
                     query, observed = query.but(k=best.size), best.level / ONE
                 why = ALIGNED if self.collection.is_aligned else CHOSEN_BY_SHAPE
                 return Chance(query.k, observed, why_untested=why)
-            values = ledger.count * self._sketch.rows.shape[1]
+            values = ledger.count * self._engine.sketch.rows.shape[1]
             limits.CHANCE_VALUES.check(values, self.collection.name)
             return chance_level(self.collection, ledger, query, observed, progress)
 
     def default_m(self, theta: float = DEFAULT_THETA, seed: int = 0) -> int:
         """The number of hash functions that greedy-l and greedy-l+ use unless told."""
-        with self._working():
-            return self._greedy.m_for(Query(theta=theta, seed=seed))
+        with self._engine.working():
+            return self._engine.greedy.m_for(Query(theta=theta, seed=seed))
 
     @with_keywords(Query.settings_of("buckets"))
     def bucket_sizes(
@@ -389,63 +370,14 @@ class Index:
         **settings
         """
         query = Query.asked("buckets", settings, theta=theta, m=m, seed=seed)
-        with self._working():
-            ledger = self._ledger(query, Constraints.of(query))
-            return np.sort(self._greedy.buckets(ledger, query).sizes)[::-1]
+        with self._engine.working():
+            ledger = self._engine.ledger(query)
+            return np.sort(self._engine.greedy.buckets(ledger, query).sizes)[::-1]
 
     def restore(self, answer: Answer) -> CorrelatedSet:
         """The set for a cached `found.answer`."""
-        return CorrelatedSet(self.collection, answer, self._held)
+        return CorrelatedSet(self.collection, answer, self._engine.held)
 
     def verify(self) -> None:
         """Raise DataChangedError if a file that is used in place has been saved over."""
-        self._held.verify(in_full=False)
-
-    @contextmanager
-    def _working(self) -> Iterator[None]:
-        with one_blas_thread(), within_memory():
-            self._held.verify()
-            yield
-            self.verify()
-
-    def _names(self) -> Names:
-        return self._warm.get_or_make("names", lambda: Names(self.collection))
-
-    def _answering(self, query: Query, constraints: Constraints) -> Answering:
-        deadline = Deadline(query.time_limit)
-        return Answering(self.collection, self._ledger(query, constraints), query, deadline)
-
-    def _search(self, answering: Answering) -> ExactSearch:
-        # Keeping the ledger again counts what the last search added to it.
-        ledger = answering.ledger
-        self._warm.keep(ledger.key, ledger)
-        return ExactSearch(ledger, self._warm, answering.deadline, self._greedy.warm_starts)
-
-    def _ledger(self, query: Query, constraints: Constraints) -> Ledger:
-        similarity = similarity_of(query, self.collection)
-
-        def make() -> Ledger:
-            allowed = self._atlases.allowed(constraints)
-            pins = constraints.pins(self.collection, self._usable, allowed)
-            warm = (other.pairs for other in self._warm.every(Ledger))
-            pairs = next((each for each in warm if each.similarity == similarity), None)
-            return Ledger(pairs or similarity.pairs(self._sketch), constraints, pins, allowed)
-
-        return self._warm.get_or_make((similarity, constraints), make)
-
-
-def _borrows(prepared: Prepared, given: Collection) -> bool:
-    """Whether preparing kept the caller's own values as the rows."""
-    theirs = [given.rows, given.readings and given.readings.values]
-    return any(each is not None and np.may_share_memory(prepared.rows, each) for each in theirs)
-
-
-def _naming_left_out(prepared: Prepared, sketch: Sketch) -> Prepared:
-    """Preparation names the rows that it empties; the rest of the unusable ones are named here."""
-    emptied = np.array([np.isnan(sketch.rows[row]).all() for row in sketch.not_finite], bool)
-    notes = (
-        prepared.naming("Series left out as constant", sketch.flat),
-        prepared.naming("Series left out as not finite", sketch.not_finite[~emptied]),
-    )
-    new = (note for note in notes if note not in prepared.notes)
-    return replace(prepared, rows=sketch.rows).noting(*new)
+        self._engine.held.verify(in_full=False)

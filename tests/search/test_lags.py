@@ -84,7 +84,9 @@ def test_levels_are_the_same_by_sketch_and_by_fft(max_lag, monkeypatch):
 
     def every_pair():
         similarity = corrset.Index(rows).find(2, max_lag=max_lag).answer.similarity
-        return similarity.pairs(corrset.Index(rows)._sketch).matches_within(np.arange(len(rows)))
+        return similarity.pairs(corrset.Index(rows)._engine.sketch).matches_within(
+            np.arange(len(rows))
+        )
 
     correlations, shifts = every_pair()
     matrix, _ = naive.lagged_correlations(rows, max_lag)
