@@ -59,7 +59,13 @@ def _crosses(
         "y": np.asarray(heights, np.float64),
         "name": "set aside",
         "mode": "markers",
-        "marker": {"symbol": "x", "size": 8 * style.scale, "color": style.colours.caution},
+        # The outline keeps a cross visible among dense curves.
+        "marker": {
+            "symbol": "x",
+            "size": 13 * style.scale,
+            "color": style.colours.caution,
+            "line": {"color": style.colours.surface, "width": 2 * style.scale},
+        },
         "hoverinfo": "text",
         "hovertext": [
             f"{label(each.id)}: {each.value:g} set aside ({each.reason})"

@@ -29,7 +29,7 @@ def test_removing_the_day_and_keeping_a_spike(visit, tmp_path):
     page.page.evaluate("View.change({include: ['s0']})")
     assert page.settle().drawn == ["s0", "s1", "s2"]
     assert ["s0: 900 set aside (spike)"] in page.traces("curves", "trace.hovertext")
-    page.click("Readings set aside: 1 · keep them")
+    page.click("Keep 1 set aside")
     assert "s1" not in page.drawn
     assert "Outliers kept" in page.text("#comparing")
 

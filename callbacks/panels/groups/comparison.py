@@ -60,6 +60,6 @@ def _keeping_outliers(asked: Asked, prepared: Prepared) -> list[html.Button]:
         counted &= listed["id"].isin(groups.found(asked.results).ids)
     if not counted.any():
         return []
-    reason = "Spikes, jumps, resets and missing-value codes are marked with crosses."
-    text = f"Readings set aside: {counted.sum():,} · keep them"
+    reason = "Spikes, jumps, resets and missing-value codes were set aside. Crosses mark them."
+    text = f"Keep {counted.sum():,} set aside"
     return [offer(text, {"prepare.keep_outliers": True}, title=reason)]

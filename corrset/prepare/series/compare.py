@@ -211,6 +211,7 @@ def _named(prepared: Prepared, cleaned: Cleaned, changing: Array) -> Prepared:
 def _with_range(prepared: Prepared, within: tuple[float, float]) -> Prepared:
     ends = zip(("from", "up to"), within, strict=True)
     said = [f"{word} {time_text(prepared, time)}" for word, time in ends if np.isfinite(time)]
+    said = [text.removesuffix(" 00:00:00") for text in said]
     if not said:
         return prepared
     return described(prepared, f"{prepared.preparation.description}, {' '.join(said)}")
