@@ -12,7 +12,7 @@ from benchmarks.measure import SHARED, print_table, repeated, timed
 from corrset.prepare.options import PrepareOptions
 from corrset.prepare.rows import prepare
 from corrset.prepare.stars.periods import search_inputs
-from corrset.prepare.stars.photometry import light_curve
+from corrset.prepare.stars.photometry import LightCurves
 from corrset.readers.memory import as_collection
 from corrset.readers.prepared import write_prepared
 from tests.prepare.stars.simulated import CORRELATIONS, red_noise
@@ -100,7 +100,7 @@ def _speed(photometry: pd.DataFrame, periods: pd.Series) -> dict:
     for name in periods.index[:TIMED_STARS]:
         star = photometry[photometry["id"] == name].sort_values("time")
         band = star[star["band"] == star["band"].mode()[0]]
-        grid = search_inputs(light_curve(as_collection(star), 0), PrepareOptions())[1]
+        grid = search_inputs(LightCurves(as_collection(star))[0], PrepareOptions())[1]
         frequencies = grid.at(np.arange(grid.size))
         power = LombScargle(*(band[column].to_numpy(float) for column in ("time", "mag", "err")))
         theirs = [

@@ -15,8 +15,8 @@ from corrset.prepare.stars.periods import SAME_CYCLE, find_period, search_inputs
 from corrset.prepare.stars.photometry import (
     FEWEST_READINGS,
     BandChoice,
+    LightCurves,
     band_counts,
-    light_curve,
 )
 from corrset.prepare.stars.points import observed_points
 from corrset.prepare.stars.results import PeriodCheck
@@ -62,7 +62,7 @@ def check_period(
     if data.readings is None:
         raise CorrsetError(f"{data.name} holds no raw readings, which a period's check needs.")
     one = data.take(data.positions_of([id]))
-    name, star = one.ids[0], light_curve(one, 0)
+    name, star = one.ids[0], LightCurves(one)[0]
     compared = one.metadata.get("fold_band", pd.Series()).dropna()
     choice = BandChoice.among(band_counts(one.as_readings().bands), use_band)
     band = choice.select(star) if use_band or compared.empty else star.band(compared[0])

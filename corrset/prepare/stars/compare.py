@@ -18,9 +18,9 @@ from corrset.prepare.stars.outbursts import is_outburst, outburst_of, shared_rea
 from corrset.prepare.stars.photometry import (
     FEWEST_READINGS,
     BandChoice,
+    LightCurves,
     day_length,
     in_one_band,
-    light_curve,
 )
 from corrset.prepare.stars.survey import Folds, Outcome
 
@@ -96,10 +96,11 @@ def _on_peaks(collection: Collection, folds: Folds, choice: BandChoice) -> Prepa
     """The outbursts on a shared axis of days since the peak."""
     facts, length = folds.reports, folds.rows.shape[1]
     has_few = facts["outcome"].to_numpy() == Outcome.TOO_FEW
+    stars = LightCurves(collection)
     bands = {
         position: band
         for position in np.flatnonzero(~has_few).tolist()
-        if (band := choice.select(light_curve(collection, position))) and is_outburst(band)
+        if (band := choice.select(stars[position])) and is_outburst(band)
     }
     if not bands:
         raise CorrsetError(

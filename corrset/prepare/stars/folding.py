@@ -102,10 +102,9 @@ def _mark_inliers(values: Array, medians: Array, inlying: Array) -> None:
 
 def _phase_zero(curve: Array) -> float:
     """The cell, with its fraction, of maximum light or of an eclipser's deepest minimum."""
-    centred = curve - curve.mean()
+    centred = curve - curve.sum() / len(curve)
     first, second = np.abs(np.fft.rfft(centred)[1:3])
-    squares = centred * centred
-    skewness = (squares * centred).mean() / (squares.mean() ** 1.5 or 1)
+    skewness = len(curve) ** 0.5 * (centred * centred) @ centred / ((centred @ centred) ** 1.5 or 1)
     # Eclipsers dip twice a cycle, or briefly; pulsating stars do neither.
     is_eclipser = skewness < -0.7 or (second > first and skewness < 0.3)
     heights = -centred if is_eclipser else centred

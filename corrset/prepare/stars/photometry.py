@@ -70,27 +70,36 @@ def day_length(collection: Collection) -> float:
     return SECONDS_A_DAY if collection.time_kind == "datetime" else 1
 
 
-def light_curve(collection: Collection, position: int) -> LightCurve:
-    """The star at `position`, without its placeholders."""
-    readings = collection.as_readings()
-    span = readings.span(position)
-    days, values = readings.times[span] / day_length(collection), readings.values[span]
-    errors = np.full(len(values), np.nan) if readings.errors is None else readings.errors[span]
-    codes = np.full(len(values), -1) if readings.bands is None else readings.bands.codes[span]
-    bands = []
-    for code in pd.unique(codes):
-        name = None if readings.bands is None or code < 0 else str(readings.bands.categories[code])
-        own = np.flatnonzero(codes == code)
-        if collection.quantity == "magnitude":
-            own = own[np.abs(values[own] - median(values[own])) < IMPOSSIBLE_MAGNITUDES]
-        if len(own):
-            bands.append(_band(name, own, days[own], values[own], errors[own], collection.quantity))
-    return LightCurve(bands, len(values) - sum(map(len, bands)))
+class LightCurves:
+    """A collection's stars by position, each made when it is asked for."""
+
+    def __init__(self, collection: Collection) -> None:
+        self._readings = readings = collection.as_readings()
+        self._day, self._quantity = day_length(collection), collection.quantity
+        bands = readings.bands
+        self._codes = np.broadcast_to(-1, len(readings.times)) if bands is None else bands.codes
+        # The code of a reading without a band is -1, which picks the last of these.
+        self._names = [*(() if bands is None else map(str, bands.categories)), None]
+
+    def __getitem__(self, position: int) -> LightCurve:
+        readings, span = self._readings, self._readings.span(position)
+        days, values = readings.times[span] / self._day, readings.values[span]
+        errors = np.full(len(values), np.nan) if readings.errors is None else readings.errors[span]
+        codes, bands = self._codes[span], []
+        for code in dict.fromkeys(codes.tolist()):
+            own = (codes == code).nonzero()[0]
+            if self._quantity == "magnitude":
+                own = own[np.abs(values[own] - median(values[own])) < IMPOSSIBLE_MAGNITUDES]
+            if len(own):
+                columns = own, days[own], values[own], errors[own]
+                bands.append(_band(self._names[code], *columns, self._quantity))
+        return LightCurve(bands, len(values) - sum(map(len, bands)))
 
 
 def median(values: Array) -> float:
     """The median, several times as quickly as NumPy finds that of a short array."""
-    ordered = np.sort(values)
+    ordered = values.copy()
+    ordered.sort()
     return float(ordered[len(values) // 2] + ordered[(len(values) - 1) // 2]) / 2
 
 
@@ -107,9 +116,11 @@ def _band(
         # Flux from difference images has a median near 0, so its scatter must set the scale.
         scale = max(abs(centre), median(np.abs(values - centre))) or 1.0
     known = (errors > 0) & (errors < np.inf)
-    usual = median(errors[known]) if known.any() else 1.0
+    given = errors[known]
     # The usual error is added as a floor, so that no overconfident reading rules a fit.
-    weights = np.where(known, 2 / (1 + (errors / usual) ** 2), 1.0)
+    weights = np.ones(len(values))
+    if len(given):
+        weights[known] = 2 / (1 + (given / median(given)) ** 2)
     mean_magnitude = -MAGNITUDES * (weights @ values) / weights.sum() if is_log else np.nan
     errors = np.where(known, errors / scale, np.nan)
     values = (values - centre) / scale
@@ -162,8 +173,9 @@ def in_one_band(collection: Collection, choice: BandChoice) -> tuple[Collection,
         return collection, readings
     kept, in_other_band = np.zeros(len(readings.times), bool), np.zeros(len(collection), bool)
     placeholders = 0
+    stars = LightCurves(collection)
     for position in range(len(collection)):
-        star = light_curve(collection, position)
+        star = stars[position]
         placeholders += star.placeholders
         if band := choice.select(star):
             kept[readings.offsets[position] + band.positions] = True

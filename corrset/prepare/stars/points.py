@@ -6,7 +6,7 @@ import pandas as pd
 from corrset.collection import Array, Collection, Prepared
 from corrset.prepare.stars.folding import fold
 from corrset.prepare.stars.outbursts import outburst_of
-from corrset.prepare.stars.photometry import Band, LightCurve, day_length, light_curve
+from corrset.prepare.stars.photometry import Band, LightCurve, LightCurves, day_length
 
 
 def observed_points(collection: Collection, position: int, star: LightCurve) -> pd.DataFrame:
@@ -34,7 +34,7 @@ def band_points(band: Band, axis: str, places: Array, used: Array) -> pd.DataFra
 
 def star_points(prepared: Prepared, position: int) -> tuple[pd.DataFrame, pd.DataFrame]:
     """A star's `observed_points`, and its `band_points` about its row, which it must have."""
-    star, facts = light_curve(prepared, position), prepared.metadata.iloc[position]
+    star, facts = LightCurves(prepared)[position], prepared.metadata.iloc[position]
     observed, name = observed_points(prepared, position, star), facts.get("fold_band")
     band = star.band(None if pd.isna(name) else name) or max(star.bands, key=len)
     days = band.days - facts["epoch"] / day_length(prepared)

@@ -21,8 +21,8 @@ from corrset.prepare.stars.photometry import (
     Band,
     BandChoice,
     LightCurve,
+    LightCurves,
     day_length,
-    light_curve,
 )
 from corrset.progress import Progress
 
@@ -82,10 +82,11 @@ def fold_stars(
     stage = "Finding periods" if is_searching else "Folding"
     step = STARS_TO_SEARCH if is_searching else STARS_TO_FOLD
     step = max(1, min(step, len(collection) // CORES))
+    stars = LightCurves(collection)
     finished: list[int] = []
 
     def report_on(position: int) -> StarReport:
-        star = light_curve(collection, position)
+        star = stars[position]
         band = choice.select(star)
         report = _described(star, band, choice, periods[position], sources[position])
         if band is None or len(band) < FEWEST_READINGS:
