@@ -18,7 +18,7 @@ from corrset.compute import kernel
 WIDTHS = np.geomspace(0.07, 0.002, 10)
 # Across a gap longer than this, in cycles, tension keeps the curve from swinging.
 TAUT_GAP = 0.1
-# Plain cross-validation now and then chases noise; counting each parameter 1.4 times cures it.
+# Plain cross-validation sometimes follows the noise, so each parameter is counted 1.4 times.
 CAUTION = 1.4
 
 
@@ -52,7 +52,7 @@ def smooth(
 ) -> Fit:
     """The best spline through the fold. Of two folds, that with the lower score is the better."""
     curve = np.zeros(bins)
-    quality = _smooth(times, values, weights, frequency, widths, caution, curve, _scratch(bins))
+    quality = _smooth(times, values, weights, frequency, widths, caution, curve, _work_arrays(bins))
     return Fit(curve, *quality)
 
 
@@ -68,11 +68,12 @@ def scores(
     """The score that `smooth` gives at each of `frequencies`, an array of any shape."""
     found = np.empty(frequencies.size)
     trials, curve = frequencies.flatten(), np.empty(bins)
-    _score_each(times, values, weights, trials, widths, caution, curve, _scratch(bins), found)
+    _score_each(times, values, weights, trials, widths, caution, curve, _work_arrays(bins), found)
     return found.reshape(frequencies.shape)
 
 
-def _scratch(bins: int) -> Array:
+def _work_arrays(bins: int) -> Array:
+    """Rows over two cycles: each bin's weight, weighted sum and fit, and three for LDLᵀ."""
     return np.zeros((6, 2 * bins + 2))
 
 
@@ -85,14 +86,12 @@ def _score_each(
     widths: Array,
     caution: float,
     curve: Array,
-    scratch: Array,
+    work: Array,
     found: Array,
 ) -> None:
     for trial in range(len(frequencies)):
-        frequency = frequencies[trial]
-        found[trial] = _smooth(times, values, weights, frequency, widths, caution, curve, scratch)[
-            0
-        ]
+        fit = _smooth(times, values, weights, frequencies[trial], widths, caution, curve, work)
+        found[trial] = fit[0]
 
 
 @kernel
@@ -104,7 +103,7 @@ def _smooth(
     widths: Array,
     caution: float,
     curve: Array,
-    scratch: Array,
+    work: Array,
 ) -> tuple[float, float, float, float]:
     """Fill `curve`; return the other fields of its Fit."""
     bins = len(curve)
@@ -114,32 +113,32 @@ def _smooth(
         squares += weights[reading] ** 2
         mean += weights[reading] * values[reading]
     mean /= total
-    # Where a few readings carry most of the weight, a curve could simply pass through them.
+    # The effective number of readings is small where a few of them carry most of the weight.
     count = total**2 / squares
 
-    mass, pull, fitted = scratch[0], scratch[1], scratch[2]
+    masses, sums, fitted = work[0], work[1], work[2]
     for cell in range(bins):
-        mass[cell] = pull[cell] = 0.0
+        masses[cell] = sums[cell] = 0.0
     variance = 0.0
     for reading in range(len(times)):
         cycles = times[reading] * frequency
         cell = min(int((cycles - np.floor(cycles)) * bins), bins - 1)
         weight, value = weights[reading] * (bins / total), values[reading] - mean
-        mass[cell] += weight
-        pull[cell] += weight * value
+        masses[cell] += weight
+        sums[cell] += weight * value
         variance += weight * value * value
     # Two cycles are solved and the middle one is kept, which closes the circle.
     for cell in range(bins):
-        mass[bins + cell], pull[bins + cell] = mass[cell], pull[cell]
+        masses[bins + cell], sums[bins + cell] = masses[cell], sums[cell]
 
     best = (np.inf, 1.0, 1.0, count)
     for width in widths:
-        parameters = _solve(scratch, (width * bins) ** 4)
+        parameters = _solve(work, (width * bins) ** 4)
         if caution * parameters >= count or variance <= 0:
             break
         residual = variance
         for cell in range(bins // 2, bins // 2 + bins):
-            residual += fitted[cell] * (fitted[cell] * mass[cell] - 2 * pull[cell])
+            residual += fitted[cell] * (fitted[cell] * masses[cell] - 2 * sums[cell])
         unexplained = max(residual / variance, 1e-12)
         score = count * (np.log(unexplained) - 2 * np.log(1 - caution * parameters / count))
         if score < best[0]:
@@ -150,11 +149,11 @@ def _smooth(
 
 
 @kernel
-def _solve(scratch: Array, stiffness: float) -> float:
+def _solve(work: Array, stiffness: float) -> float:
     """Solve the pentadiagonal system by LDLᵀ; return the hat matrix's trace over one cycle."""
-    mass, pull, fitted = scratch[0], scratch[1], scratch[2]
-    inverse_pivot, near, far = scratch[3], scratch[4], scratch[5]
-    size = len(mass) - 2
+    masses, sums, fitted = work[0], work[1], work[2]
+    inverse_pivot, near, far = work[3], work[4], work[5]
+    size = len(masses) - 2
     bins = size // 2
     tension = stiffness / (TAUT_GAP * bins) ** 2
     diagonal, beside = 6 * stiffness + 2 * tension, -4 * stiffness - tension
@@ -162,8 +161,8 @@ def _solve(scratch: Array, stiffness: float) -> float:
     # Names that end in 1 and 2 hold the values one and two cells back.
     coupling1 = near1 = far1 = far2 = forward1 = forward2 = 0.0
     for cell in range(size):
-        inverse = 1 / (mass[cell] + diagonal - near1 * coupling1 - far2 * stiffness)
-        forward = pull[cell] - near1 * forward1 - far2 * forward2
+        inverse = 1 / (masses[cell] + diagonal - near1 * coupling1 - far2 * stiffness)
+        forward = sums[cell] - near1 * forward1 - far2 * forward2
         coupling1 = beside - far1 * coupling1
         near1, far1, far2 = coupling1 * inverse, stiffness * inverse, far1
         forward1, forward2 = forward, forward1
@@ -178,5 +177,5 @@ def _solve(scratch: Array, stiffness: float) -> float:
         shared = -near[cell] * own1 - far[cell] * shared
         own1, own2 = inverse_pivot[cell] - near[cell] * shared - far[cell] * with_second, own1
         if cell < bins // 2 + bins:
-            trace += mass[cell] * own1
+            trace += masses[cell] * own1
     return trace
