@@ -140,7 +140,7 @@ def _on_clock_time(collection: Collection, choice: BandChoice, options: PrepareO
     noted = noted.noting(Note("Light curves are not folded, as too few have a sure period"))
     with suppress(CorrsetError):
         prepared = compare_readings(noted, readings, options)
-        if np.count_nonzero(np.isfinite(prepared.rows[:, 0])) > 1:
+        if np.count_nonzero(np.isfinite(prepared.rows[:, 0])) >= min(len(collection), 2):
             return prepared
     counts = np.diff(readings.offsets)
     starts = np.repeat(readings.times[readings.offsets[:-1][counts > 0]], counts[counts > 0])

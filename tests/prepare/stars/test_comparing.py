@@ -138,3 +138,7 @@ def test_real_supernovae_are_searched_as_outbursts(shared):
     assert index.collection.preparation.axis_kind == "peak"
     assert len(index) >= 0.9 * len(index.collection)
     assert index.collection.metadata["period"].notna().mean() <= 0.05
+
+
+def test_a_lone_star_without_a_period_keeps_its_own_times():
+    assert prepared(simulated.red_noise(0, "damped walk")).preparation.axis_kind == "time"
