@@ -12,10 +12,10 @@ from corrset.readers.tables.names import CLASSES, DAY_COUNTS, IDS, PERIODS, TIME
 
 
 def is_catalog(table: Table) -> bool:
-    """Whether a table lists series with their periods or classes, rather than holding series."""
+    """Whether a table lists series with their periods or labels, rather than holding series."""
     ids, classes = table.named(IDS), table.named(CLASSES)
-    has_only_classes = classes and set(table.holding("number")) <= {*ids, *classes}
-    describes = ids and (has_only_classes or table.named(PERIODS))
+    has_only_labels = len(table.names) > 1 and set(table.holding("number")) <= {*ids, *classes}
+    describes = ids and (has_only_labels or table.named(PERIODS))
     has_readings = table.named(TIME_WORDS + DAY_COUNTS) or (describes and sequence_columns(table))
     return bool(describes and not has_readings and table.frame[ids[0]].is_unique)
 

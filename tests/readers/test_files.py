@@ -159,10 +159,11 @@ def test_a_folders_catalogue_is_used(write, tmp_path):
         read(catalog)
 
 
-def test_a_catalogue_of_words_alone(write):
-    series, classes = write(log([1, 2])), write("id,class\nb,y\na,x\n", "classes.csv")
+@pytest.mark.parametrize("fact", ["class", "sector"])
+def test_a_catalogue_of_words_alone(write, fact):
+    series, classes = write(log([1, 2])), write(f"ticker,{fact}\nb,y\na,x\n", "classes.csv")
     for found in (read(series, catalog=classes), read([series, classes])):
-        assert found.metadata["class"].tolist() == ["x", "y"]
+        assert found.metadata[fact].tolist() == ["x", "y"]
 
 
 def test_a_prepared_file_comes_back_prepared(write, tmp_path):

@@ -43,7 +43,7 @@ def load(source: Source, options: ReadOptions) -> list[Content]:
 
 
 def _load(source: Source, start: bytes, options: ReadOptions) -> Content:
-    if not start.strip():
+    if not start:
         raise CorrsetError("the file is empty.")
     if start.startswith(b"\x93NUMPY"):
         return arrays.read_npy(source, options)

@@ -118,6 +118,7 @@ def tabulate(texts: list[Text], options: ReadOptions) -> Table:
         lines = (line.decode() for text in texts for line in LINE.findall(text.content, text.start))
         width = max(len(_split(line.rstrip("\r\n"), first.delimiter)) for line in lines)
         cells = parse(width)
+    cells = cells.copy() if width > len(cells) else cells  # A copy joins the columns into blocks.
     sizes = [len(LINE.findall(text.content, text.start)) for text in texts[:-1]]
     files = [text.file for text in texts]
     table = table_below(header, cells, files, [*sizes, len(cells) - sum(sizes)])
@@ -144,7 +145,9 @@ def _parsed(texts: list[Text], decimal: str | None, as_text: set[int], width: in
             sep=r"\s+" if first.delimiter == SPACES else first.delimiter,
             names=range(width),
             skiprows=len(first.content[: first.start].splitlines()) if path else 0,
-            dtype=dict.fromkeys(as_text, "str") or None,
+            # Naming any column's type makes pandas build every column singly, which is slow.
+            dtype=dict.fromkeys(as_text, "str") if width <= NARROW else None,
+            converters=dict.fromkeys(as_text, str) if width > NARROW else None,
             decimal="," if decimal == "comma" else ".",
             na_values=by_column or [""],
             keep_default_na=False,

@@ -54,11 +54,12 @@ class Table:
 
     def by_file(self) -> Iterator[Self]:
         for file, size, end in zip(self.files, self.sizes, np.cumsum(self.sizes), strict=True):
-            if size:
+            if len(self.files) == 1:
+                yield self
+            elif size:
                 frame = self.frame.iloc[end - size : end].reset_index(drop=True)
                 notes = self.notes if end == size else ()
-                part = replace(self, frame=frame, files=[file], sizes=[size], notes=notes)
-                yield self if len(self.files) == 1 else part
+                yield replace(self, frame=frame, files=[file], sizes=[size], notes=notes)
 
     def __len__(self) -> int:
         return len(self.frame)
