@@ -1,6 +1,6 @@
 """Find what changed in sensors and in their links, and when."""
 
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from typing import Any
 
 import pandas as pd
@@ -8,6 +8,7 @@ import pandas as pd
 from corrset.collection import Collection, TimeRange
 from corrset.compute import one_blas_thread
 from corrset.errors import CorrsetError, option
+from corrset.options import with_keywords
 from corrset.progress import Progress, silent
 from corrset.readers.clock import format_times
 from corrset.readers.memory import as_collection
@@ -16,7 +17,6 @@ from corrset.sde.compare.monitor import Monitor, Span, Verdict, labelled
 from corrset.sde.compare.results import Changes, ChangeTimeline
 from corrset.sde.compare.windows import (
     joined_findings,
-    parse_length,
     sliding_windows,
     window_labels,
     window_notes,
@@ -24,6 +24,7 @@ from corrset.sde.compare.windows import (
 from corrset.sde.options import ModelOptions
 from corrset.sde.sensors.series import (
     Sensor,
+    parse_length,
     range_setting,
     range_with_readings,
     sensors_of,
@@ -37,6 +38,7 @@ DEFAULT_WINDOW_SHARE = 1 / 8
 
 
 @one_blas_thread()
+@with_keywords(fields(ModelOptions))
 def find_changes(
     data: Any,
     *,
@@ -62,7 +64,6 @@ def find_changes(
     progress : callable, optional
         Called with a stage's name, the steps done and their total.
     **model_options
-        The options of the sensor model, as for `estimate_precision`.
 
     Returns
     -------
@@ -105,6 +106,7 @@ def find_changes(
 
 
 @one_blas_thread()
+@with_keywords(fields(ModelOptions))
 def change_timeline(
     data: Any,
     *,
@@ -131,7 +133,6 @@ def change_timeline(
     progress : callable, optional
         Called with a stage's name, the steps done and their total.
     **model_options
-        The options of the sensor model, as for `estimate_precision`.
 
     Returns
     -------
@@ -156,8 +157,10 @@ def change_timeline(
     first = (start, start + DEFAULT_REFERENCE_SHARE * (end - start))
     if before is not None:
         first = range_with_readings(collection, sensors, before, "before")
-    length = parse_length(collection, window, "window", DEFAULT_WINDOW_SHARE * (end - start))
-    stride = parse_length(collection, step, "step", length / 2)
+    length = DEFAULT_WINDOW_SHARE * (end - start)
+    if window is not None:
+        length = parse_length(collection, window, "window")
+    stride = length / 2 if step is None else parse_length(collection, step, "step")
     windows = sliding_windows(start, end, length, stride)
 
     def report(stage: str, done: int, total: int) -> None:

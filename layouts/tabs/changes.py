@@ -5,6 +5,9 @@ from dash import html
 from ..parts import box, button, card, control, graph, headline, slider, status, text_box, when
 from ..tab import file_row, picture_row
 
+# Aligned shapes have a phase and no time, so they have no before and after.
+ON_A_CLOCK = {"dataset.axis": [None, "time", "sample"]}
+
 
 def controls() -> html.Div:
     split = slider("split", 0, 1, 0.001, updatemode="mouseup", included=False)
@@ -14,7 +17,7 @@ def controls() -> html.Div:
         when("compare", control("Split", "at", text_box("split_at", "split-time"), split)),
     )
     notes = card("changes", "Notes on the comparison", html.Ul(id="changes-notes"), kind="notes")
-    return box("comparing", query, when("compare", notes))
+    return when(ON_A_CLOCK, box("comparing", query, when("compare", notes)))
 
 
 def results() -> html.Div:
@@ -31,7 +34,7 @@ def results() -> html.Div:
     )
     scores = card("changes", "Which sensors changed", graph("scores"))
     return when(
-        "compare",
+        {"compare": True, **ON_A_CLOCK},
         box(
             "changes",
             headline("changes", "changes-headline"),
@@ -43,7 +46,7 @@ def results() -> html.Div:
 
 def exports() -> html.Div:
     return when(
-        "compare",
+        {"compare": True, **ON_A_CLOCK},
         file_row("What changed", CSV="changes.csv"),
         picture_row("Timeline", "timeline"),
         picture_row("Change scores", "scores"),

@@ -11,6 +11,9 @@ import pandas as pd
 from corrset.collection import Collection
 from corrset.readers.clock import format_times
 
+# No finite score is right for what the reference never showed at all, so it is given this one.
+UNSEEN_SCORE = 10.0
+
 
 class Kind(StrEnum):
     LEVEL = "level"
@@ -19,6 +22,7 @@ class Kind(StrEnum):
     WOKE = "woke"
     FROZE = "froze"
     STOPPED = "stopped"
+    DROPOUT = "dropout"
     BROKEN_LINK = "broken link"
     NEW_LINK = "new link"
     CHANGED_LINK = "changed link"
@@ -31,6 +35,7 @@ WORDING = {
     Kind.WOKE: "{sensor}: was flat at {before}, and {went} to {after}{unit}",
     Kind.FROZE: "{sensor}: frozen at {after}{unit}",
     Kind.STOPPED: "{sensor}: no readings",
+    Kind.DROPOUT: "{sensor}: read {after}, which looks like a code for no reading",
     Kind.BROKEN_LINK: "{sensor} – {other}: link broke, from {before} to {after}",
     Kind.NEW_LINK: "{sensor} – {other}: link appeared, from {before} to {after}",
     Kind.CHANGED_LINK: "{sensor} – {other}: link changed from {before} to {after}",

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from corrset.collection import Array, Collection
+from corrset.collection import Collection
 from corrset.errors import CorrsetError
 from corrset.notes import Note
 from corrset.progress import Progress
@@ -18,7 +18,7 @@ from corrset.sde.compare.links.watch import LinkCheck, LinkWatch
 from corrset.sde.options import ModelOptions
 from corrset.sde.sensors import redundancy
 from corrset.sde.sensors.screening import fault_of, set_aside_notes
-from corrset.sde.sensors.series import Sensor
+from corrset.sde.sensors.series import Sensor, instants_of
 
 # What the fits leave out or clean away is still seen when each sensor is watched by itself.
 FOR_LINKS = "For links only"
@@ -52,7 +52,8 @@ class Monitor:
     ) -> None:
         self._sensors, self._options = sensors, options
         self._reference = {sensor.name: sensor.during(*before) for sensor in sensors}
-        self._instants = _instants(list(self._reference.values()))
+        self._instants = instants_of(list(self._reference.values()))
+        self._codes = lapses.new_codes(collection, options, before)
         self._courses = {n: DailyCourse.of(collection, s) for n, s in self._reference.items()}
         # A sensor's readings in each later time range.
         counts = np.array([np.diff(np.searchsorted(s.times, later))[:, 0] for s in sensors])
@@ -84,6 +85,8 @@ class Monitor:
         working = [sensor for sensor in later if sensor.name not in failed]
         linked = self._links.check(self._for_links(working), false_rate)
 
+        dropouts = self._dropouts(later, span)
+        lapsed = [finding for finding in lapsed if not _is_due_to(finding, dropouts)] + dropouts
         scores = [*linked.scores.items(), *((f.sensor, f.score) for f in lapsed)]
         findings = [*lapsed, *linked.findings]
         for sensor in later:
@@ -93,6 +96,8 @@ class Monitor:
                 findings += [f for f in own if not _is_due_to(f, lapsed)]
         best = pd.DataFrame(scores, columns=["sensor", "score"]).groupby("sensor", sort=False).max()
         unscored = tuple(sensor.name for sensor in later if sensor.name not in best.index)
+        by_name = {sensor.name: sensor for sensor in later}
+        findings = [_in_own_units(finding, by_name[finding.sensor]) for finding in findings]
         return Verdict(
             scores=best["score"].sort_values(ascending=False, kind="stable"),
             findings=sorted(findings, key=lambda finding: -finding.score),
@@ -116,7 +121,7 @@ class Monitor:
         )
 
     def _lapses(self, later: Sequence[Sensor]) -> list[Finding]:
-        instants = _instants(later)
+        instants = instants_of(later)
         found = []
         for sensor in later:
             if sensor.name in self._watches:
@@ -124,6 +129,12 @@ class Monitor:
                 found.append(lapses.frozen(reference, sensor))
                 found.append(lapses.stopped(reference, sensor, self._instants, instants))
         return [finding for finding in found if finding]
+
+    def _dropouts(self, later: Sequence[Sensor], span: Span) -> list[Finding]:
+        within = self._codes[self._codes["time"].between(*span, inclusive="left")]
+        codes = dict(list(within.groupby("id")))
+        watched = (s for s in later if s.name in codes and s.name in self._watches)
+        return [lapses.dropout(sensor, codes[sensor.name]) for sensor in watched]
 
     def _check(self, sensor: Sensor, linked: LinkCheck) -> tuple[float, list[Finding]]:
         """The sensor by itself, with any change of spread that only the fits could see."""
@@ -140,9 +151,16 @@ class Monitor:
         return kept
 
 
-def _instants(sensors: Sequence[Sensor]) -> Array:
-    """The times at which any sensor was read."""
-    return np.unique(np.concatenate([sensor.times for sensor in sensors]))
+def _in_own_units(finding: Finding, later: Sensor) -> Finding:
+    """Undo the logarithms by which prices and flows are watched."""
+    if not later.in_logarithms or finding.other is not None or finding.kind is Kind.DROPOUT:
+        return finding
+    values = np.array([finding.before, finding.after])
+    if finding.kind is Kind.SPREAD:
+        before, after = values * np.exp(later.values.mean())
+    else:
+        before, after = np.exp(values)
+    return replace(finding, before=before, after=after)
 
 
 def _is_due_to(finding: Finding, lapsed: Sequence[Finding]) -> bool:

@@ -55,9 +55,10 @@ class Changes:
 
     @property
     def summary(self) -> str:
+        sensors = f"{len(self.scores):,} sensor{'s' * (len(self.scores) > 1)}"
         if not self.alarm:
-            return f"No change found among {len(self.scores):,} sensors"
-        count = f"{len(self.changed):,} of {len(self.scores):,} sensors"
+            return f"No change found among {sensors}"
+        count = f"{len(self.changed):,} of {sensors}"
         return f"Alarm: {count} changed: {first_names(self.changed)}"
 
     @property

@@ -4,7 +4,6 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,24 +15,6 @@ from corrset.notes import Note, merged
 from corrset.readers.clock import format_times
 from corrset.sde.compare.findings import Finding, Kind
 from corrset.sde.compare.monitor import Span, Verdict
-
-
-def parse_length(collection: Collection, value: Any, name: str, default: float) -> float:
-    """The length of time that the option `name` gives."""
-    if value is None:
-        return default
-    try:
-        length = float(value)
-    except (TypeError, ValueError):
-        length = math.nan
-        if collection.time_kind == "datetime":
-            length = pd.to_timedelta(value, errors="coerce").total_seconds()
-    if not 0 < length < math.inf:
-        example = "12h or 30min" if collection.time_kind == "datetime" else "500"
-        raise CorrsetError(
-            f"{option(name)} must be a length of time, such as {example}, not {value!r}."
-        )
-    return length
 
 
 def sliding_windows(start: float, end: float, length: float, step: float) -> list[Span]:
@@ -60,8 +41,7 @@ def window_labels(collection: Collection, times: Sequence[float], step: float) -
 def joined_findings(verdicts: Sequence[Verdict]) -> list[Finding]:
     """Each change once, the earliest first.
 
-    A change that the next window shows too is the same one, unless it had ended by then. It keeps
-    its first beginning, and takes the rest from the window that shows it most clearly.
+    A change that the next window shows too is the same one, unless it had ended by then.
     """
     joined: list[Finding] = []
     ongoing: dict[tuple[object, ...], int] = {}
@@ -72,21 +52,28 @@ def joined_findings(verdicts: Sequence[Verdict]) -> list[Finding]:
             if key in previous and not joined[previous[key]].ended < finding.began:
                 ongoing[key] = previous[key]
                 known = joined[previous[key]]
-                clearest = max(known, finding, key=lambda each: each.score)
-                if finding.kind is Kind.LEVEL and known.kind is Kind.LEVEL:
-                    clearest = replace(known, score=clearest.score)
-                joined[previous[key]] = replace(clearest, began=known.began, ended=finding.ended)
+                joined[previous[key]] = _continued(known, finding)
             else:
                 ongoing[key] = len(joined)
                 joined.append(finding)
     return sorted(joined, key=lambda finding: finding.began)
 
 
+def _continued(known: Finding, later: Finding) -> Finding:
+    """One account from two windows. A shift of level is measured best where it begins, and a
+    burst where it is seen to end; anything else, in the window that shows it most clearly."""
+    told = max(known, later, key=lambda finding: finding.score)
+    if later.kind in (Kind.LEVEL, Kind.BURST):
+        told = later if later.kind is Kind.BURST and known.kind is Kind.LEVEL else known
+    return replace(told, began=known.began, ended=later.ended, score=max(known.score, later.score))
+
+
 def _identity(finding: Finding) -> tuple[object, ...]:
-    """A link that breaks looks merely changed in the window that holds the break."""
+    """At a window's end, a link that breaks looks merely changed, and a burst like a new level."""
     if finding.other is not None:
         return finding.sensor, finding.other
-    return finding.sensor, finding.kind, finding.after > finding.before
+    kind = Kind.LEVEL if finding.kind is Kind.BURST else finding.kind
+    return finding.sensor, kind, finding.after > finding.before
 
 
 def window_notes(verdicts: Sequence[Verdict]) -> list[Note]:

@@ -148,3 +148,38 @@ def test_the_verdict_does_not_depend_on_units():
     rescaled = table.assign(time=table["time"] * 7, value=table["value"] * -1e-6 + 3e-3)
     scores, expected = halves(rescaled, 7 * SPLIT).scores, halves(table).scores
     assert scores.to_dict() == pytest.approx(expected.to_dict(), rel=0.02)
+
+
+@pytest.mark.parametrize(("code", "readings"), [(0, 2), (-200, 2), (9999, 300)])
+def test_a_code_that_cleaning_drops_is_a_finding_unless_it_is_usual(code, readings):
+    table = steady()
+    coded = table.index[of(table, "s1")][:readings]
+    table.loc[coded, "value"] = code
+    found = only_finding(table, "s1", "dropout")
+    assert (found["after"], found["began"]) == (code, table["time"][coded[0]])
+    table.loc[table.index[of(table, "s1", 500)][:readings], "value"] = code
+    assert not halves(table).alarm
+
+
+def test_a_meter_that_counts_faster_has_larger_steps():
+    rows = naive.walks(np.eye(4), END)
+    rows[0] = np.cumsum(np.where(np.arange(END) < FAULT, 5, 10) + noise(END, 1).clip(-3, 3))
+    found = only_finding(rows, "0", "spread")
+    assert (found["before"], found["after"], found["began"]) == pytest.approx((5, 10, FAULT), 0.05)
+
+
+def test_prices_are_watched_by_their_logarithms_and_reported_as_prices():
+    prices = 50 * np.exp(0.01 * naive.walks(CHAIN, 1000))
+    prices[2, 800:] /= 2
+    table = naive.scattered(prices, 1).rename(columns={"value": "price"})
+    found = halves(table, 600).findings.squeeze()
+    assert (found["sensor"], found["kind"], found["began"]) == ("s2", "level", 800)
+    assert (found["before"], found["after"]) == pytest.approx(prices[2, 799:801], rel=0.1)
+
+
+def test_a_logger_that_begins_to_repeat_unchanged_values_has_not_frozen():
+    table = steady()
+    length = np.where(table["time"] < SPLIT, 120, 100)
+    table.loc[(table["sensor"] == "s1") & (table["time"] % 500 < length), "value"] = 100.0
+    is_repeat = (table["value"].diff() == 0) & (table["time"] < SPLIT)
+    assert ("s1", "froze") not in kinds(halves(table[~is_repeat]))

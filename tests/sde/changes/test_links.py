@@ -79,3 +79,12 @@ def test_a_slight_change_of_spread_is_found_by_the_fits_and_not_called_a_link():
     found = halves(steps.cumsum(axis=1), 4000).findings.squeeze()
     assert (found["sensor"], found["kind"]) == ("1", "spread")
     assert found["after"] / found["before"] == pytest.approx(1.25, abs=0.05)
+
+
+def test_a_link_with_a_delay_is_watched_too():
+    rows = switching(CHAIN, BROKEN, (6000, 6000), seed=2)
+    table = naive.scattered(rows, 0.7, noise=0.2)
+    table["time"] += 9.0 * table["sensor"].isin(["s3", "s4", "s5"])
+    found = halves(table, 6000).findings.squeeze()
+    assert (found["sensor"], found["other"], found["kind"]) == ("s2", "s3", "broken link")
+    assert found["before"] == pytest.approx(0.4, abs=0.1)

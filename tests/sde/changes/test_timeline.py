@@ -65,3 +65,10 @@ def test_bad_time_ranges_and_windows_get_a_message():
             change_timeline(rows, window=window)
     with pytest.raises(LimitError):
         change_timeline(rows, step=1e-9)
+
+
+def test_a_burst_across_the_end_of_a_window_is_one_burst():
+    rows = naive.walks(CHAIN, 4001, reversion=0.1)
+    rows[1, 2997:3004] += 40
+    found = change_timeline(rows, window=500).findings.squeeze()
+    assert (found["kind"], found["began"], found["ended"]) == ("burst", 2997, 3004)

@@ -84,13 +84,15 @@ class Channel:
                 moves = self._moves(times, means, width)
                 self._sudden[width] = Usual.of(moves, watched, self._floor)
 
-    def peaks(self, times: Array, values: Array, margins: Margins) -> list[Peak]:
-        """The highest score of each test at each width."""
+    def peaks(
+        self, times: Array, values: Array, margins: Margins, doubt: Array | float = 0
+    ) -> list[Peak]:
+        """The highest score of each test at each width. `doubt` adds to the forecast's error."""
         away = self._limits(self._away, margins.brief, margins.away)
         sudden = self._limits(self._sudden, margins.brief, margins.sudden)
         expected, variance = self._forecast.at(times)
         return [
-            *self._away_peaks(values, expected, variance, away),
+            *self._away_peaks(values, expected, variance + doubt**2, away),
             *self._sudden_peaks(times, values, expected, sudden),
         ]
 

@@ -11,7 +11,7 @@ import numpy as np
 from corrset.collection import Array
 from corrset.sde.compare.alone.channel import Channel, Margins, Peak
 from corrset.sde.compare.course import DailyCourse
-from corrset.sde.compare.findings import Finding, Kind
+from corrset.sde.compare.findings import UNSEEN_SCORE, Finding, Kind
 from corrset.sde.compare.stretches import LASTING, extent, onset, time_at
 from corrset.sde.sensors import cleaning
 from corrset.sde.sensors.series import Sensor
@@ -21,9 +21,9 @@ LEAST_REFERENCE = 40
 # The first margins are for data that fit the model, and the others were set on real systems.
 GAUSSIAN_MARGINS = Margins(brief=3, sudden=3, away=1.75)
 LEVEL_MARGINS = Margins(brief=6, sudden=4, away=4)
-STEP_MARGINS = Margins(brief=6, sudden=4, away=2.5)
-# No finite score is right for a flat sensor that moves, so it is given this one.
-WAKING_SCORE = 10.0
+STEP_MARGINS = Margins(brief=6, sudden=4, away=3)
+# No day repeats the daily course exactly, so this share of it counts as a standard error.
+COURSE_DOUBT = 1 / 16
 
 _score = attrgetter("score")
 
@@ -53,7 +53,11 @@ class SensorWatch:
             return self._waking(later)
         level = self._course.removed_from(later)
         margins = GAUSSIAN_MARGINS if is_gaussian else LEVEL_MARGINS
-        moved = max(self._levels.peaks(level.times, level.values, margins), key=_score)
+        doubt = COURSE_DOUBT * (later.values - level.values)
+        moved = max(self._levels.peaks(level.times, level.values, margins, doubt), key=_score)
+        if later.is_counter:
+            # A counter is always somewhere new. Its rate shows in its steps.
+            moved = replace(moved, score=0.0)
         peaks: list[Peak] = []
         sizes = self._step_sizes(level)
         if self._steps is not None and len(sizes):
@@ -92,7 +96,7 @@ class SensorWatch:
             return 0.0, []
         times = later.times[awake[0]], time_at(later.times, awake[-1] + 1)
         values = flat, later.values[deviations.argmax()]
-        return WAKING_SCORE, [Finding(later.name, Kind.WOKE, *times, *values, WAKING_SCORE)]
+        return UNSEEN_SCORE, [Finding(later.name, Kind.WOKE, *times, *values, UNSEEN_SCORE)]
 
     def _shift(self, later: Sensor, level: Sensor, peak: Peak) -> Finding:
         deviations = level.values - peak.baseline

@@ -17,7 +17,6 @@ from corrset.sde.compare.links.divergence import (
     alarm_limits,
     divergences,
     own_divergences,
-    record_divergence,
     usual_excess,
 )
 from corrset.sde.fit.diagnostics import unsteadiness
@@ -31,6 +30,8 @@ PARTS = 4
 MARGIN = 1.4
 # Data that the model does not fit tend to wander slowly, which parts of the reference understate.
 MISFIT_MARGIN = 2.5
+# An alarm for a sensor's links must be able to name one that moved by so many standard errors.
+NAMED_Z = 3.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,12 +83,15 @@ class Baseline:
         shared = divergences(correlation_of(first.steps), correlation_of(second.steps))
         # A sensor has not changed merely because a neighbour now swings more, or less.
         divergence = np.minimum(divergences(first.steps, second.steps), own + shared)
-        records = list(map(record_divergence, self.fitting.sensors, fitting.counts))
-        limits = np.maximum(alarm_limits(first, second, self._excess, false_rate), records)
+        limits = alarm_limits(first, second, self._excess, false_rate)
         margin = MISFIT_MARGIN if self.fitting.is_misfit.any() else MARGIN
+        # A divergence grows with the square of a change, and the other scores in step with it.
+        scores = np.sqrt(divergence / (margin * limits))
+        clearest = np.zeros(len(names))
+        np.maximum.at(clearest, np.concatenate(pairs), np.tile(np.abs(z), 2))
+        scores = np.where(own > shared, scores, np.minimum(scores, clearest / NAMED_Z))
         return Comparison(
-            # A divergence grows with the square of a change, and the other scores in step with it.
-            pd.Series(np.sqrt(divergence / (margin * limits)), names),
+            pd.Series(scores, names),
             pd.Series(own > shared, names),
             pd.DataFrame(links).sort_values("z", key=abs, ascending=False, ignore_index=True),
             points[0].converged and points[1].converged,

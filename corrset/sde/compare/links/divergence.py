@@ -9,15 +9,10 @@ import numpy as np
 from scipy.special import chdtri
 
 from corrset.collection import Array
-from corrset.sde.compare.stretches import running_means
 from corrset.sde.fit.fitting import Fitting
 from corrset.sde.fit.objective import Point
 from corrset.sde.likelihood.model import variance_growth
-from corrset.sde.sensors.cleaning import usual_steps
-from corrset.sde.sensors.series import Sensor
 
-# A sensor's own scatter rests on few parts, so only its excess over this factor is believed.
-OWN_SCATTER_DOUBT = 1.5
 # What estimating a sensor's noise adds to its expected divergence, times its readings.
 NOISE_SCATTER = 0.4
 
@@ -71,21 +66,12 @@ def own_divergences(variance_ratios: Array) -> Array:
     return np.asarray((variance_ratios - 1 - np.log(variance_ratios)) / 2)
 
 
-def record_divergence(sensor: Sensor, readings: int) -> float:
-    """The most that the sensor's own variance diverges in any stretch of so many readings."""
-    squares = (np.diff(sensor.values) / usual_steps(sensor)) ** 2
-    width = min(readings, len(squares) // 2)
-    # The one extra step of usual size keeps a stretch without any move finite.
-    ratios = (width * running_means(squares / squares.mean(), width) + 1) / (width + 1)
-    return float(own_divergences(ratios).max())
-
-
 def usual_excess(parts: Sequence[Behaviour]) -> Array:
     """For each sensor, how many times more than expected the reference's parts differ."""
     pairs = list(combinations(parts, 2))
     seen = np.sum([divergences(a.steps, b.steps) for a, b in pairs], axis=0)
     own = seen / np.sum([(a.scatter + b.scatter).sum(axis=1) for a, b in pairs], axis=0)
-    return np.asarray(np.maximum(max(np.median(own), 1.0), own / OWN_SCATTER_DOUBT))
+    return np.asarray(np.maximum(max(np.median(own), 1.0), own))
 
 
 def alarm_limits(first: Behaviour, second: Behaviour, excess: Array, false_rate: float) -> Array:

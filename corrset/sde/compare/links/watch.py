@@ -14,6 +14,7 @@ from corrset.progress import Progress
 from corrset.sde.compare.findings import Finding, Kind
 from corrset.sde.compare.links.baseline import LINK_COLUMNS, Baseline
 from corrset.sde.compare.stretches import onset
+from corrset.sde.delays.alignment import Alignment
 from corrset.sde.fit.fitting import NOT_CONVERGED
 from corrset.sde.fit.objective import prior_weight
 from corrset.sde.options import ModelOptions
@@ -21,6 +22,7 @@ from corrset.sde.sensors.screening import (
     LEAST_READINGS,
     Screened,
     TooLittleDataError,
+    fault_of,
     screen,
     set_aside_notes,
 )
@@ -62,17 +64,21 @@ class LinkWatch:
         self._first = self._screen(reference, options)
         # Later time ranges may be too short to show a daily cycle, so they come without theirs.
         self._options = replace(options, remove_daily_cycle=False)
+        self._alignment = None
+        if self._first.sensors and not options.brownian:
+            self._alignment = Alignment.of(self._first.sensors, progress=progress)
         self._baselines: dict[tuple[str, ...], Baseline] = {}
 
     def check(self, later: Sequence[Sensor], false_rate: float) -> LinkCheck:
-        first = {sensor.name: sensor for sensor in self._first.sensors}
-        screened = self._screen([s for s in later if s.name in first], self._options)
-        second = {sensor.name: sensor for sensor in screened.sensors}
+        fitted = {sensor.name for sensor in self._first.sensors}
+        screened = self._screen([s for s in later if s.name in fitted], self._options)
         try:
-            baseline = self._baseline(tuple(second))
-            comparison = baseline.compare(screened.sensors, false_rate)
+            aligned = self._aligned(screened.sensors)
+            baseline = self._baseline(tuple(sensor.name for sensor in aligned))
+            comparison = baseline.compare(aligned, false_rate)
         except TooLittleDataError:
             return LinkCheck()
+        first, second = ({s.name: s for s in each} for each in (baseline.fitting.sensors, aligned))
         scores, links = comparison.scores, comparison.links
         relinked = scores[(scores > 1) & ~comparison.is_own]
         explained = links["sensor"].map(relinked).combine(links["other"].map(relinked), np.fmax)
@@ -86,17 +92,12 @@ class LinkWatch:
                 links[changed].to_dict("records"), explained[changed], strict=True
             )
         ]
-        linked = {name for finding in findings for name in (finding.sensor, finding.other)}
         notes = set_aside_notes(screened.set_aside) + screened.notes
         return LinkCheck(
             scores=scores.to_dict(),
             links=links.assign(changed=changed),
             findings=findings,
-            respread=[
-                name
-                for name in scores.index[scores > 1]
-                if comparison.is_own[name] or name not in linked
-            ],
+            respread=list(scores.index[(scores > 1) & comparison.is_own]),
             is_gaussian=not baseline.fitting.is_misfit.any(),
             converged=comparison.converged,
             notes=notes + [NOT_CONVERGED] * (not comparison.converged),
@@ -113,14 +114,22 @@ class LinkWatch:
         except TooLittleDataError:
             return Screened([], {}, [])
 
-    def _baseline(self, names: tuple[str, ...]) -> Baseline:
-        if len(names) < 2:
+    def _aligned(self, sensors: Sequence[Sensor]) -> list[Sensor]:
+        """Each sensor moved back by the delay that it has in the reference."""
+        if self._alignment is not None and sensors:
+            names = [sensor.name for sensor in self._first.sensors]
+            delays = self._alignment.delays[[names.index(sensor.name) for sensor in sensors]]
+            sensors = replace(self._alignment, delays=delays).aligned(sensors)
+        if len(sensors) < 2 or any(map(fault_of, sensors)):
             raise TooLittleDataError
+        return list(sensors)
+
+    def _baseline(self, names: tuple[str, ...]) -> Baseline:
         if names not in self._baselines:
             first = self._first.sensors
             fewest = min(fmean(len(sensor.times) for sensor in first), self._readings)
             prior_share = prior_weight(first) / max(fewest, LEAST_READINGS)
-            shared = [sensor for sensor in first if sensor.name in names]
+            shared = self._aligned([sensor for sensor in first if sensor.name in names])
             baseline = Baseline(shared, self._options.brownian, prior_share, self._progress)
             # The usual set of sensors comes first and stays; each baseline holds much memory.
             self._baselines = dict(list(self._baselines.items())[:1]) | {names: baseline}
