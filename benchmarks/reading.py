@@ -11,6 +11,10 @@ import pandas as pd
 
 import corrset
 from benchmarks.measure import SHARED, Timing, print_table, repeated, timed
+from corrset.readers.files.formats import load
+from corrset.readers.files.sources import Source, files_in
+from corrset.readers.files.text import tabulate
+from corrset.readers.options import ReadOptions
 
 SERIES, SAMPLES = 9_236, 1_024
 LONG_ROWS, SENSORS = 2_000_000, 200
@@ -30,12 +34,20 @@ def values_of(collection):
     return collection.rows if collection.rows is not None else collection.readings.values
 
 
+def parse(path):
+    """The part of reading that pandas does too: from the files to a table of cells."""
+    sources = files_in(path) if path.is_dir() else [Source(path, path.name)]
+    contents = [load(source, ReadOptions())[0] for source in sources]
+    return contents if path.suffix == ".parquet" else tabulate(contents, ReadOptions())
+
+
 def compare(case, path, peer, expected):
-    """Time both, and check what corrset read against what was written."""
+    """Time each, and check what corrset read against what was written."""
     found, _ = corrset.read(path), peer()
     # In turns, since the time to get fresh memory drifts by more than the two differ.
-    turns = [(timed(corrset.read, path)[1], timed(peer)[1]) for _ in range(RUNS)]
-    ours, theirs = (Timing.of(list(seconds)) for seconds in zip(*turns, strict=True))
+    steps = (partial(corrset.read, path), partial(parse, path), peer)
+    turns = [[timed(step)[1] for step in steps] for _ in range(RUNS)]
+    ours, parsing, theirs = (Timing.of(list(seconds)) for seconds in zip(*turns, strict=True))
     np.testing.assert_allclose(values_of(found).ravel(), np.ravel(expected), rtol=0, atol=1e-6)
     size = sum(file.stat().st_size for file in (path.iterdir() if path.is_dir() else [path]))
     return {
@@ -43,6 +55,7 @@ def compare(case, path, peer, expected):
         "MB": round(size / 1e6),
         "corrset s": round(ours.median, 3),
         "p95": round(ours.p95, 3),
+        "parsing s": round(parsing.median, 3),
         "pandas s": round(theirs.median, 3),
         "speed-up": round(theirs.median / ours.median, 2),
     }

@@ -86,8 +86,9 @@ def _holds_values(column: pd.Series) -> pd.Series:
 
 def _totals(cells: pd.DataFrame, files: Array) -> pd.Index:
     """The rows at the end of each file that start with a word such as Total."""
-    is_late = np.append(files, np.full(MOST_TOTALS, -1))[MOST_TOTALS:] != files
-    late = cells.iloc[:, :2][is_late].select_dtypes(exclude="number").astype("str")
+    rows = np.flatnonzero(np.append(files, np.full(MOST_TOTALS, -1))[MOST_TOTALS:] != files)
+    late = cells.iloc[rows.min(initial=len(cells)) :, :2].loc[cells.index[rows]]
+    late = late.select_dtypes(exclude="number").astype("str")
     if late.empty:
         return late.index[:0]
     first = late.iloc[:, 0].fillna(late.iloc[:, -1])
@@ -96,7 +97,7 @@ def _totals(cells: pd.DataFrame, files: Array) -> pd.Index:
         # A sensor may be called "total" too, but then it has other rows or a date.
         is_total &= first.map(cells[0].value_counts()).fillna(0) <= len(set(files))
         is_total &= late.iloc[:, -1].fillna("").map(kind_of_cell) != "date"
-        is_total = is_total[::-1].groupby(files[is_late][::-1]).cummin()
+        is_total = is_total[::-1].groupby(files[rows][::-1]).cummin()
     return is_total.index[is_total]
 
 

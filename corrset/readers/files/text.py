@@ -12,6 +12,7 @@ from itertools import islice, takewhile
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
 from charset_normalizer import from_bytes
 
 from corrset import limits
@@ -118,7 +119,6 @@ def tabulate(texts: list[Text], options: ReadOptions) -> Table:
         lines = (line.decode() for text in texts for line in LINE.findall(text.content, text.start))
         width = max(len(_split(line.rstrip("\r\n"), first.delimiter)) for line in lines)
         cells = parse(width)
-    cells = cells.copy() if width > len(cells) else cells  # A copy joins the columns into blocks.
     sizes = [len(LINE.findall(text.content, text.start)) for text in texts[:-1]]
     files = [text.file for text in texts]
     table = table_below(header, cells, files, [*sizes, len(cells) - sum(sizes)])
@@ -130,7 +130,7 @@ def tabulate(texts: list[Text], options: ReadOptions) -> Table:
 def _parsed(texts: list[Text], decimal: str | None, as_text: set[int], width: int) -> pd.DataFrame:
     first = texts[0]
     limits.COLUMNS.check(width, "the table")
-    for text in texts:
+    for text in texts if width > NARROW else []:
         limits.PADDING.check(text.content.count(b"\n") * width - len(text.content), "the table")
     path = first.path if len(texts) == 1 else None
     bodies = (text.content[text.start :].removesuffix(b"\n") + b"\n" for text in texts)
@@ -140,13 +140,13 @@ def _parsed(texts: list[Text], decimal: str | None, as_text: set[int], width: in
     as_written = {*as_text, 0, width - 1}
     by_column = {n: [""] if n in as_written else ["", *gaps] for n in range(width if gaps else 0)}
     with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
-        return pd.read_csv(
+        cells = pd.read_csv(
             path or io.BytesIO(b"".join(bodies)),
             sep=r"\s+" if first.delimiter == SPACES else first.delimiter,
             names=range(width),
             skiprows=len(first.content[: first.start].splitlines()) if path else 0,
-            # Naming any column's type makes pandas build every column singly, which is slow.
-            dtype=dict.fromkeys(as_text, "str") if width <= NARROW else None,
+            # Each is pandas' quickest way to keep text: one in long tables, the other in wide ones.
+            dtype=dict.fromkeys(as_text, pd.ArrowDtype(pa.string())) if width <= NARROW else None,
             converters=dict.fromkeys(as_text, str) if width > NARROW else None,
             decimal="," if decimal == "comma" else ".",
             na_values=by_column or [""],
@@ -155,6 +155,9 @@ def _parsed(texts: list[Text], decimal: str | None, as_text: set[int], width: in
             skip_blank_lines=False,
             compression=None,
         )
+    for place in as_text:
+        cells[place] = cells[place].astype("str")
+    return cells.copy() if width > len(cells) else cells  # A copy joins the columns into blocks.
 
 
 def _text_columns(text: Text, options: ReadOptions) -> set[int]:
