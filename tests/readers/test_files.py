@@ -199,3 +199,9 @@ def test_inspect_reports_what_was_understood_and_dropped(write, capsys):
         "not numbers, read as gaps: 1",
     ):
         assert fact in report
+
+
+def test_a_catalogues_codes_are_not_numbers_with_units(write):
+    catalog = write("id,class,room\na,1a,12A\nb,2,7B\n", "c.csv")
+    found = read(write(log([1, 2])), catalog)
+    assert found.metadata.to_dict("list") == {"class": ["1a", "2"], "room": ["12A", "7B"]}

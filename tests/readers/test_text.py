@@ -36,6 +36,7 @@ SAVED_AGAIN = {
     + BODY.replace("\n", "\r\n,,\r\n"),
     "export details": "Exported,2024-03-01\nInterval,5\n\n" + CLEAN,
     "long preamble": "# a line of comment, 1\n" * 500 + CLEAN,
+    "spaced preamble": "# a line of comment, 1\n\n" * 500 + CLEAN,
     "commented header": "# " + CLEAN,
     "units": f"{HEADER}\n,°C,m3/h\n{BODY}",
     "groups": f",Boiler,\n{CLEAN}",

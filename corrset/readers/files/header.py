@@ -123,6 +123,7 @@ def _names(heads: list[Row], full: int) -> Row:
         return []
 
     def merit(row: Row) -> tuple[bool, bool, bool, int]:
+        """A known name counts most, then not being units, then naming every column apart."""
         cells = set(row[:COLUMNS_SAMPLED]) - {""}
         is_known, is_distinct = bool(KNOWN_NAMES & set(map(key, cells))), len(cells) == _count(row)
         are_units = sum(bool(UNIT.fullmatch(cell)) for cell in cells) > len(cells) / 2

@@ -30,7 +30,7 @@ ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 LINE = re.compile(rb'(?=[\s\S])(?:[^\r\n"]++|(?<![^,;\t\r\n])"[^"]{0,500}+"|")*+(?:\r\n?|\n)?')
 SETTINGS = rb"(?is)(?:.{0,20000}\n[-*]+end[ _](?:of[ _])?header[^\n]*\n)?"
 # An instrument's settings, then all comments but the last few, which may be the header.
-PREAMBLE = re.compile(SETTINGS + rb"(?:#[^\n]*\n(?=(?:#[^\n]*\n){4}))*")
+PREAMBLE = re.compile(SETTINGS + rb"(?:(?:#[^\n]*|\r?)\n(?=(?:(?:#[^\n]*|\r?)\n){6}))*")
 OBJECT_NAME = re.compile(rb"(?m)^SNID: *(\S+)")
 INFLUX_ERROR = re.compile(rb"(?m)^,?error,reference\s+,?(.*)")
 PLAIN_ROW = re.compile(rb"\s*-?\d+\.\d+[\s,;]+-?\d")

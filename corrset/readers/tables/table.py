@@ -17,6 +17,7 @@ from corrset.readers.tables import cells
 from corrset.readers.tables.names import LEADING, UNNAMED, key
 
 ROWS_SAMPLED = 200_000
+CODE = r"0\d+|\d{15,}|\d+[A-Za-z]+"
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,11 +146,15 @@ class Table:
         found = {}
         for name, fact in zip(columns, numbered(columns.values()), strict=True):
             column = self.frame[name]
-            is_code = cells.labels(column.head(1000)).str.fullmatch(r"0\d+|\d{15,}").any()
-            is_number = fact == "period" or (self.kinds[name] == "number" and not is_code)
-            found[fact] = pd.Series(self.numbers(name)) if is_number else column
-        text = {n: cells.labels(c) for n, c in found.items() if n == "class" or c.dtype != float}
-        return pd.DataFrame(found | text, self.frame.index)
+            is_code = cells.labels(column.head(1000)).str.fullmatch(CODE).any()
+            if fact == "class":  # 1 and 1.0e+00 are one class.
+                plain = pd.to_numeric(column, errors="coerce")
+                found[fact] = cells.labels(plain if plain.count() == column.count() else column)
+            elif fact == "period" or (self.kinds[name] == "number" and not is_code):
+                found[fact] = column if column.dtype == bool else self.numbers(name)
+            else:
+                found[fact] = cells.labels(column)
+        return pd.DataFrame(found, self.frame.index)
 
     def unreadable(self, names: Iterable[str]) -> Note:
         """Count the cells of these columns that hold something other than a number."""
