@@ -91,7 +91,7 @@ def estimate_precision(
         fitting=fitting.resumed(silent),
         best=best,
         alignment=alignment,
-        noun="series" if isinstance(collection, Prepared) else "sensors",
+        noun=collection.noun if isinstance(collection, Prepared) else "sensors",
         time_kind=collection.time_kind,
         set_aside=screened.set_aside,
         settings={"between": range_setting(collection, ends)} | asdict(model) | asdict(network),

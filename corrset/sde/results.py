@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from statistics import NormalDist
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -11,7 +10,7 @@ import pandas as pd
 
 from corrset.collection import Array, TimeKind
 from corrset.compute import one_blas_thread
-from corrset.errors import CorrsetError, option
+from corrset.errors import CorrsetError
 from corrset.notes import Note
 from corrset.progress import Progress, silent
 from corrset.sde.delays.alignment import Alignment
@@ -20,7 +19,7 @@ from corrset.sde.fit.fitting import NOT_CONVERGED, Fitting
 from corrset.sde.fit.objective import Point
 from corrset.sde.fit.selection import Selection
 from corrset.sde.fit.sparse import Network
-from corrset.sde.fit.uncertainty import collinear
+from corrset.sde.intervals import collinear, fisher_limits, normal_reach, undecided_links
 from corrset.sde.matrices import correlation_of, inverse, partial_correlation_of
 
 if TYPE_CHECKING:
@@ -216,12 +215,12 @@ class PrecisionFit:
 
     def intervals(self, level: float = 0.95) -> tuple[pd.DataFrame, pd.DataFrame]:
         """The lower and upper confidence limits of every entry of the precision matrix."""
-        reach = _normal_reach(level) * self.standard_errors
+        reach = normal_reach(level) * self.standard_errors
         return self.debiased - reach, self.debiased + reach
 
     def correlation_intervals(self, level: float = 0.95) -> tuple[pd.DataFrame, pd.DataFrame]:
         """The lower and upper confidence limits of every entry of `correlation`."""
-        low, high = _limits(correlation_of(self._covariance), self._errors[1], level)
+        low, high = fisher_limits(correlation_of(self._covariance), self._errors[1], level)
         return self._labelled(low), self._labelled(high)
 
     def edges(self, level: float = 0.95) -> pd.DataFrame:
@@ -244,9 +243,9 @@ class PrecisionFit:
         partial = partial_correlation_of(self._links)
         columns = {"partial_correlation": partial}
         errors = np.where(self._is_undecided, np.inf, self._errors[0])
-        columns["low"], columns["high"] = _limits(partial, errors, level)
+        columns["low"], columns["high"] = fisher_limits(partial, errors, level)
         columns["correlation"] = correlation_of(self._covariance)
-        limits = _limits(columns["correlation"], self._errors[1], level)
+        limits = fisher_limits(columns["correlation"], self._errors[1], level)
         columns["correlation_low"], columns["correlation_high"] = limits
         columns["precision"] = self._links * self._units
         columns["standard_error"] = self.standard_errors.to_numpy()
@@ -307,32 +306,14 @@ class PrecisionFit:
 
     @cached_property
     def _collinear(self) -> Array:
-        return collinear(self._study.fitting.pilot)
+        return collinear(self._study.fitting, self._links)
 
     @property
     def _is_undecided(self) -> Array:
-        """The links of collinear sensors, but for the one by which each is collinear."""
-        strengths = np.abs(correlation_of(self._links)) - np.eye(len(self._links))
-        is_lesser = self._collinear[:, None] & (strengths < strengths.max(axis=1, keepdims=True))
-        return np.asarray(is_lesser | is_lesser.T)
+        return undecided_links(self._links, self._collinear)
 
     def _nearest(self, penalty: float) -> Network:
         return min(self._selection.path, key=lambda network: abs(network.penalty - penalty))
 
     def _labelled(self, matrix: Array) -> pd.DataFrame:
         return pd.DataFrame(matrix, index=self.sensors, columns=self.sensors)
-
-
-def _limits(correlations: Array, errors: Array, level: float) -> tuple[Array, Array]:
-    """Intervals that are symmetric in Fisher's z, and so stay between −1 and 1."""
-    centres = np.arctanh(np.clip(correlations, -1 + 1e-16, 1 - 1e-16))
-    reach = _normal_reach(level) * errors
-    return np.tanh(centres - reach), np.tanh(centres + reach)
-
-
-def _normal_reach(level: float) -> float:
-    if not 0 < level < 1:
-        raise CorrsetError(
-            f"{option('level')} must lie between 0 and 1, such as 0.95, not {level}."
-        )
-    return NormalDist().inv_cdf((1 + level) / 2)

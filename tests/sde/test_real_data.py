@@ -76,3 +76,23 @@ def test_normal_tennessee_eastman_runs_raise_no_alarm(runs):
     long, short = runs["d00_te"], runs["d00"]
     for pair in [(long, short), (short, long), (long[:480], long[480:]), (long[:160], long[160:])]:
         assert not compare(*pair).alarm
+
+
+def test_the_danubes_reaches_are_found_and_point_downstream(shared):
+    folder = shared / "data/monitoring/danube"
+    flow = pd.read_parquet(folder / "flow.parquet").set_index("time").iloc[6700:8890]
+    edges = corrset.estimate_precision(flow).edges()
+    lags = {(edge.sensor, edge.other): edge.lag for edge in edges.itertuples()}
+    lags |= {(other, one): -lag for (one, other), lag in lags.items()}
+    reaches = pd.read_csv(folder / "reaches.csv").itertuples(index=False, name=None)
+    travel = np.array([lags[reach] for reach in reaches if reach in lags])
+    assert len(travel) >= 24
+    assert len(edges) - len(travel) <= 10
+    assert (travel > 0).sum() > 5 * (travel < 0).sum()
+
+
+def test_the_transformers_collinear_loads_leave_links_undecided(shared):
+    table = pd.read_parquet(shared / "data/monitoring/transformers/transformer.parquet")
+    edges = corrset.estimate_precision(table).edges().set_index(["sensor", "other"])
+    assert edges.at[("HUFL", "LUFL"), "undecided"]
+    assert not edges.at[("HUFL", "MUFL"), "undecided"]

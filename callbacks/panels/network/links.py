@@ -1,6 +1,7 @@
 """The fitted network as a graph, a heatmap and a table, and the two series behind a link."""
 
 from itertools import chain
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -85,7 +86,10 @@ def fill_matrix(asked: Asked) -> None:
 @panel("pair", "network", after="network")
 def fill_pair(asked: Asked) -> None:
     sensors, fit = network.sensors(asked.results), network.fit(asked.results)
-    edges, ids = fit.edges(), [id_ for id_ in dict.fromkeys(asked.chosen) if id_ in sensors.ids]
+    edges, ids = (
+        fit.edges(),
+        [id_ for id_ in dict.fromkeys(asked.chosen) if id_ and id_ in sensors.ids],
+    )
     # One sensor, or none, is completed by its strongest link, or else by the first sensors.
     links = edges[edges[["sensor", "other"]].isin(ids).sum(axis="columns") == len(ids)]
     lag = 0.0
@@ -137,7 +141,12 @@ def _fill_edges(asked: Asked, fit: PrecisionFit, is_exact: bool) -> None:
         "its interval": interval("correlation_low", "correlation_high"),
     }
     wide, text = {"flex": 2}, {"type": "rightAligned", "sortable": False}
-    columns = {"series": wide, "other": wide, "95% interval": text, "its interval": text}
+    columns: dict[str, Any] = {
+        "series": wide,
+        "other": wide,
+        "95% interval": text,
+        "its interval": text,
+    }
     columns |= {"partial": digits(".3f"), "model": digits(".3f"), lag_heading: digits(".3g")}
     keys = edges[["sensor", "other"]].to_numpy().tolist()
     fill_table(asked, "edges", pd.DataFrame(shown), keys, asked.chosen, columns)

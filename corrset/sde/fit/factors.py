@@ -9,6 +9,8 @@ from corrset.sde.fit.objective import Objective, Point
 from corrset.sde.matrices import diagonalise, inverse, symmetric
 
 ROUNDS = 10
+# A movement that fewer sensors share is told better by their links.
+FEWEST_SHARING = 3
 
 
 def most_factors(size: int) -> int:
@@ -21,19 +23,24 @@ def loading_count(size: int, factors: int) -> int:
     return size * factors - factors * (factors - 1) // 2
 
 
-def without_factors(objective: Objective, dense: Point, count: int) -> Point:
+def without_factors(
+    objective: Objective, dense: Point, count: int, links: Array | None = None
+) -> Point:
     """What `count` factors leave of a dense fit, as a dense fit among whose links to choose.
 
     It is a factor analysis of the dense covariance, so it takes no pass over the readings.
+    `links` is a precision matrix whose links the factors need not explain.
     """
     if not count:
         return dense
-    covariance, own = dense.model.covariance, 1 / dense.precision.diagonal()
-    for _ in range(ROUNDS):
-        variances, basis = diagonalise(covariance, np.diag(own))
-        directions, excess = own[:, None] * basis[:, -count:], variances[-count:] - 1
+    # Starting from principal components keeps a factor from settling on one tight pair.
+    covariance = dense.model.covariance
+    own = np.diag(covariance.diagonal()) if links is None else inverse(links)
+    for _ in range(ROUNDS if links is None else 1):
+        variances, basis = diagonalise(covariance, own)
+        directions, excess = own @ basis[:, -count:], variances[-count:] - 1
         left = symmetric(covariance - (directions * excess) @ directions.T)
-        own = left.diagonal()
+        own = np.diag(left.diagonal())
     return replace(
         dense,
         precision=inverse(left),
@@ -43,6 +50,12 @@ def without_factors(objective: Objective, dense: Point, count: int) -> Point:
         information=objective.information(dense.model, dense.score, left),
         converged=False,
     )
+
+
+def are_common(point: Point) -> bool:
+    """Whether every factor is shared by enough sensors, each counted by its share in it."""
+    shares = principal_axes(point) ** 2 / point.model.covariance.diagonal()[:, None]
+    return bool((shares.sum(axis=0) ** 2 > FEWEST_SHARING * (shares**2).sum(axis=0)).all())
 
 
 def principal_axes(point: Point) -> Array:

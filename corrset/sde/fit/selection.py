@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from corrset.collection import Array
-from corrset.sde.fit.factors import loading_count, most_factors, without_factors
+from corrset.sde.fit.factors import are_common, loading_count, most_factors, without_factors
 from corrset.sde.fit.fitting import Fitting
 from corrset.sde.fit.objective import Point
 from corrset.sde.fit.sparse import LEAST_PENALTY, Approximation, Network, link_prices
@@ -14,6 +14,7 @@ from corrset.sde.fit.uncertainty import FAINT_LINK
 from corrset.sde.matrices import correlation_of
 
 ROUNDS_WITH_FACTORS = 5
+STRONGEST_SHARE = 0.75
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +29,12 @@ class Draft:
     def best(self) -> Network:
         strict = (network for network in self.path if network.penalty >= LEAST_PENALTY)
         return min(strict, key=lambda network: network.bic)
+
+    @property
+    def strongest(self) -> Network:
+        """The fewest links that gain most of what the best network gains."""
+        enough = self.path[0].bic - STRONGEST_SHARE * (self.path[0].bic - self.best.bic)
+        return next(network for network in self.path if network.bic <= enough)
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,8 +84,8 @@ def dense_selection(fitting: Fitting) -> Selection:
 def _drafts(fitting: Fitting, q: float, factors: int | None) -> list[Draft]:
     """Those worth an exact fit: one without factors, and one with if they promise to help."""
 
-    def beside(count: int) -> Draft:
-        return _draft(fitting, without_factors(fitting.objective, fitting.pilot, count), q)
+    def beside(count: int, links: Array | None = None) -> Draft:
+        return _draft(fitting, without_factors(fitting.objective, fitting.pilot, count, links), q)
 
     def promise(draft: Draft) -> float:
         return draft.best.bic + _price_of_factors(fitting, draft.centre)
@@ -87,9 +94,11 @@ def _drafts(fitting: Fitting, q: float, factors: int | None) -> list[Draft]:
         return [beside(factors)]
     plain = best = beside(0)
     for count in range(1, most_factors(len(fitting.counts)) + 1):
-        if promise(draft := beside(count)) >= promise(best):
+        draft = beside(count)
+        if promise(draft) >= promise(best) or not are_common(draft.centre):
             break
-        best = draft
+        # Loadings found as if there were no links are biased, and weak links would make up for it.
+        best = min(draft, beside(count, draft.strongest.precision), key=promise)
     return [plain] if best is plain else [plain, best]
 
 

@@ -8,15 +8,13 @@ from corrset.collection import Array
 from corrset.sde.fit.diagnostics import redundancies
 from corrset.sde.fit.objective import Objective, Point
 from corrset.sde.likelihood.filters import Synchronous
-from corrset.sde.matrices import inverse, symmetric
+from corrset.sde.matrices import symmetric
 
 MOST_STRETCHES = 48
 READINGS_A_STRETCH = 12
 PROBE_LENGTH = 0.01
 # Where the model does not fit, no number of readings makes a weaker partial correlation a link.
 FAINT_LINK = 0.15
-# The share of a sensor's variance that the others leave, below which they nearly determine it.
-COLLINEAR = 0.05
 
 
 def calibration(objective: Objective, point: Point) -> float:
@@ -65,17 +63,6 @@ def inflation(objective: Objective, point: Point, misfits: Array) -> Array:
     bias = least_variances * np.logical_or.outer(misfits, misfits) / variances
     smoothness = np.sqrt(np.where(misfits, redundancies(objective, point), 1))
     return np.asarray(np.max([measured, bias, np.outer(smoothness, smoothness)], axis=0))
-
-
-def collinear(point: Point) -> Array:
-    """The sensors that others nearly determine, down to less than their own reading noise.
-
-    How such a sensor's links fall depends on a few readings, and on the model being exactly right.
-    """
-    own = 1 / inverse(point.model.covariance).diagonal()
-    return np.asarray(
-        (own < COLLINEAR * point.model.covariance.diagonal()) & (own < point.model.noise)
-    )
 
 
 def _overlap(sensors: Array, size: int, count: int) -> Array:
