@@ -1,5 +1,6 @@
 """Private temporary folders that do not outlive a process that was killed."""
 
+import platform
 import shutil
 from contextlib import suppress
 from pathlib import Path
@@ -11,19 +12,26 @@ PREFIX = "corrset-"
 # The system releases a lock when its process dies, which is how an abandoned folder is known.
 LOCK = ".lock"
 # Written once the lock is held, so that a folder that is being made is never taken for abandoned.
-MARK = ".in-use"
+# It names the machine, because a shared disk may not show one machine's locks to another.
+MARK = f".in-use-on-{platform.node()}"
 
 
 class TemporaryFolder(TemporaryDirectory[str]):
-    """Making one also removes those that this user's killed processes have left behind."""
+    """A folder in the system's temporary folder, or a hidden one in `parent`.
 
-    def __init__(self) -> None:
-        super().__init__(prefix=PREFIX, ignore_cleanup_errors=True)
+    Making one also removes those that this user's killed processes have left in the same place.
+    """
+
+    def __init__(self, parent: Path | None = None) -> None:
+        prefix = f".{PREFIX}" if parent else PREFIX
+        super().__init__(prefix=prefix, dir=parent, ignore_cleanup_errors=True)
         self.path = Path(self.name)
         self._lock = FileLock(self.path / LOCK, thread_local=False)
-        self._lock.acquire()
-        (self.path / MARK).touch()
-        for other in self.path.parent.glob(f"{PREFIX}*"):
+        # On a disk that has no locks the folder goes unmarked, and only its maker removes it.
+        with suppress(OSError, NotImplementedError):
+            self._lock.acquire()
+            (self.path / MARK).touch()
+        for other in self.path.parent.glob(f"{prefix}*"):
             with suppress(OSError):
                 if other.lstat().st_uid == self.path.stat().st_uid and (other / MARK).exists():
                     _remove_unless_locked(other)

@@ -53,7 +53,7 @@ def _on_cluster(
         raise CorrsetError("--dask needs a folder of Parquet files to read.")
     if find_spec("distributed") is None:
         raise CorrsetError("--dask needs an extra: pip install 'corrset[dask]'.")
-    from corrset.prepare.cluster import prepare_on_cluster
+    from corrset.prepare.cluster.job import prepare_on_cluster
 
     reading = ReadOptions.of(chosen_options(arguments, ReadOptions))
     job = arguments.files, arguments.catalog, arguments.output

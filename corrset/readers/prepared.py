@@ -8,7 +8,6 @@ from dataclasses import replace
 from itertools import compress
 from pathlib import Path
 from typing import BinaryIO
-from uuid import uuid4
 
 import numpy as np
 import pandas as pd
@@ -19,6 +18,7 @@ from corrset import limits
 from corrset.collection import Array, Collection, Preparation, Prepared, Readings
 from corrset.errors import CorrsetError
 from corrset.notes import Note
+from corrset.temporary import TemporaryFolder
 
 # Format 2 added the axis kind "peak" and the readings set aside. Format 1 opens unchanged.
 FORMAT_VERSION = 2
@@ -100,18 +100,16 @@ def without_readings(collection: Prepared, count: int) -> Prepared:
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` only once it is complete and on the disk."""
-    partial = path.with_name(f".{uuid4().hex}.partial")
     try:
-        with partial.open("xb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
+        with TemporaryFolder(path.parent) as folder:
+            partial = Path(folder, "partial")
+            with partial.open("xb") as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            partial.replace(path)
     except OSError as error:
         raise CorrsetError(f"{path}: cannot be written: {error.strerror or error}.") from error
-    finally:
-        if partial.exists():
-            partial.unlink()
 
 
 def _table_without_rows(collection: Collection) -> pa.Table:

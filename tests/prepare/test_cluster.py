@@ -3,7 +3,7 @@
 import socket
 import threading
 import time
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 
 import numpy as np
 import pandas as pd
@@ -15,23 +15,22 @@ from corrset.readers.prepared import read_prepared
 
 distributed = pytest.importorskip("distributed")
 
-from corrset.prepare import cluster  # noqa: E402
+from corrset.prepare.cluster import job, tasks  # noqa: E402
 
 STARS = 90
+LOOPBACK = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
 
 
 @pytest.fixture(scope="module")
 def workers():
-    with distributed.LocalCluster(
-        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
-    ) as local:
+    with distributed.LocalCluster(n_workers=2, threads_per_worker=1, **LOOPBACK) as local:
         yield local
 
 
 @pytest.fixture
 def survey(tmp_path, monkeypatch):
     """Partitions by season, so that every star spans several, with a few faults across them."""
-    monkeypatch.setattr(cluster, "STARS_A_PART", 5)
+    monkeypatch.setattr(job, "STARS_A_PART", 5)
     photometry, catalog = simulated_photometry(STARS, visits=90)
     photometry.loc[[5, 400], "mag"] = 99.99
     photometry.loc[photometry["id"] == "SIM-00007", "band"] = "i"
@@ -100,6 +99,34 @@ def test_a_stopped_run_resumes_and_other_options_start_afresh(survey, workers, t
     assert_same(tmp_path)
 
 
+def test_parts_of_inputs_that_have_changed_are_removed(tmp_path):
+    (source := tmp_path / "raw.parquet").write_text("old")
+    (mine := tmp_path / "out.parquet.parts-list").mkdir()
+    arguments = tmp_path / "out.parquet", [source], "settings"
+    with suppress(KeyboardInterrupt), job.job_folders(*arguments) as (parts, scratch):
+        (parts / "folds-0.parquet").touch()
+        (scratch / "spill-0.parquet").touch()
+        raise KeyboardInterrupt
+    assert set(tmp_path.iterdir()) == {source, mine, parts}
+    source.write_text("newer")
+    with job.job_folders(*arguments) as (fresh, _):
+        assert not list(fresh.iterdir())
+    assert set(tmp_path.iterdir()) == {source, mine}
+
+
+def test_a_cluster_without_workers_says_so_and_gives_up(
+    survey, tmp_path, monkeypatch, capsys, caplog
+):
+    monkeypatch.setattr(tasks, "QUIET_SECONDS", 0.1)
+    monkeypatch.setattr(tasks, "WORKER_SECONDS", 0.3)
+    before = set(tmp_path.iterdir())
+    with distributed.LocalCluster(n_workers=0, **LOOPBACK) as empty:
+        assert survey("spread.parquet", "--dask", empty.scheduler_address) == 2
+        assert f"dask worker {empty.scheduler_address}" in capsys.readouterr().err
+    assert caplog.text.count("has no workers") == 1
+    assert set(tmp_path.iterdir()) == before
+
+
 def test_a_bad_partition_is_named(survey, workers, tmp_path, capsys):
     (tmp_path / "raw" / "part-1.parquet").write_bytes(b"PAR1 cut short")
     assert survey("spread.parquet", "--dask", workers.scheduler_address) == 2
@@ -112,7 +139,7 @@ def test_only_folding_is_spread(survey, workers, capsys):
 
 
 def test_an_absent_scheduler_gets_a_message(survey, monkeypatch, capsys):
-    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.5)
+    monkeypatch.setattr(tasks, "CONNECT_SECONDS", 0.5)
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         assert survey("spread.parquet", "--dask", f"127.0.0.1:{unused.getsockname()[1]}") == 2

@@ -12,13 +12,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import IO, Any
 
 from corrset import limits
 from corrset.errors import CorrsetError
 from corrset.notes import Note
 from corrset.readers.failures import reading
+from corrset.temporary import TemporaryFolder
 
 COMPRESSIONS: dict[str, Any] = {".gz": gzip, ".bz2": bz2, ".xz": lzma}
 ARCHIVE = re.compile(r"(?i)\.(zip|tgz|tar(\.gz|\.bz2|\.xz)?)$")
@@ -77,11 +77,11 @@ def check_zip(archive: zipfile.ZipFile) -> None:
     limits.UNPACKED_BYTES.check(sum(each.file_size for each in archive.infolist()), "the archive")
 
 
-class Unpacker(TemporaryDirectory[str]):
+class Unpacker(TemporaryFolder):
     """Unpacks under temporary names of its own, so that no archive can choose where a file goes."""
 
     def __init__(self) -> None:
-        super().__init__(prefix="corrset-", ignore_cleanup_errors=True)
+        super().__init__()
         self._files = self._bytes = 0
         self.notes: list[Note] = []
 
@@ -145,7 +145,7 @@ class Unpacker(TemporaryDirectory[str]):
     def _copy(self, stream: IO[bytes]) -> Path:
         self._files += 1
         limits.ARCHIVE_FILES.check(self._files, "the archive")
-        path = Path(self.name, str(self._files))
+        path = self.path / str(self._files)
         with path.open("xb") as file:
             while block := stream.read(1 << 20):
                 self._bytes += len(block)

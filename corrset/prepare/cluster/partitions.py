@@ -23,7 +23,6 @@ from corrset.readers.failures import reading
 from corrset.readers.files.formats import load
 from corrset.readers.files.sources import Source, files_in, is_catalog_name
 from corrset.readers.options import ReadOptions
-from corrset.readers.prepared import replacing
 from corrset.readers.tables import Table
 
 SPILLED_GROUP_READINGS = 100_000
@@ -78,10 +77,9 @@ def spill(source: Source, options: ReadOptions, path: Path) -> Spill:
         )
         if not isinstance(points, Points) or (points.names["file"] != "").any():
             raise CorrsetError("--dask reads Parquet files with columns of ids, times and values.")
-    with replacing(path) as file:
-        points.readings.sort_values("series", kind="stable").to_parquet(
-            file, index=False, row_group_size=SPILLED_GROUP_READINGS
-        )
+    points.readings.sort_values("series", kind="stable").to_parquet(
+        path, index=False, row_group_size=SPILLED_GROUP_READINGS
+    )
     usable = points.readings[np.isfinite(points.readings["value"])]
     counts = np.bincount(usable["series"], minlength=len(points.names))
     bands = band_counts(usable["band"].array if "band" in usable else None)

@@ -1,0 +1,1 @@
+"""`corrset prepare --dask`: folding spread over a cluster."""
