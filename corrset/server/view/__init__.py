@@ -2,6 +2,7 @@
 
 from typing import Any, Self
 
+import orjson
 from pydantic import PrivateAttr, ValidationError
 
 from corrset.collection import Collection
@@ -43,6 +44,11 @@ class View(
             view = cls.model_validate(sent)
         except ValidationError as failure:
             raise refusal("".join(map(str, failure.errors()[0]["loc"][:1])), failure) from failure
+        try:
+            orjson.dumps(view.plain())
+        except (TypeError, ValueError) as error:
+            # What cannot be sent back to the browser must not be accepted from it.
+            raise CorrsetError("The view holds too large a number, or broken text.") from error
         view._stated = frozenset(sent)
         return view
 
