@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from corrset.errors import CorrsetError, LimitError
+from corrset.errors import CorrsetError, DataChangedError, LimitError
 
 if TYPE_CHECKING:
     from corrset.collection import Collection
@@ -20,6 +20,7 @@ __all__ = [
     "Collection",
     "CorrelatedSet",
     "CorrsetError",
+    "DataChangedError",
     "Index",
     "LimitError",
     "PeriodCheck",
