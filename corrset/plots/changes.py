@@ -144,7 +144,7 @@ def _score_axis(highest: float) -> Spec:
     ends = np.log10([LOWEST_SCORE, 1.5 * max(highest, 2)])
     ticks = 10.0 ** np.arange(ends[0], ends[1], math.ceil(np.ptp(ends) / 6))
     scale = {"type": "log", "range": ends.tolist(), "tickvals": ticks.tolist()}
-    return scale | {"title": {"text": "change score"}}
+    return scale | {"title": {"text": "score"}}
 
 
 def _round_times(first: Any, last: Any) -> Array:

@@ -11,10 +11,11 @@ ON_A_CLOCK = {"dataset.axis": [None, "time", "sample"]}
 
 def controls() -> html.Div:
     split = slider("split", 0, 1, 0.001, updatemode="mouseup", included=False)
+    time = text_box("split_at", "split-time")
     query = box(
         "card query",
         button("Compare before and after", toggle="compare"),
-        when("compare", control("Split", "at", text_box("split_at", "split-time"), split)),
+        when("compare", control("Split", "where normal ends", None, split, time)),
     )
     notes = card("changes", "Notes on the comparison", html.Ul(id="changes-notes"), kind="notes")
     return when(ON_A_CLOCK, box("comparing", query, when("compare", notes)))
@@ -26,7 +27,7 @@ def results() -> html.Div:
     evidence = card("evidence", title, graph("evidence"), status("evidence"))
     timeline = card(
         "timeline",
-        "Each window against the time before the split",
+        "Change over time",
         graph("timeline"),
         html.P(id="timeline-note", className="caption"),
         status("timeline"),

@@ -32,8 +32,9 @@ def sliding_windows(start: float, end: float, length: float, step: float) -> lis
 
 def window_labels(collection: Collection, times: Sequence[float], step: float) -> pd.Index:
     """Times without the digits that the distance between windows makes meaningless."""
-    if collection.time_kind == "datetime" and step >= 1800:
-        return pd.Index(format_times(collection, 60 * np.round(np.divide(times, 60))))
+    if collection.time_kind == "datetime" and step >= 30:
+        unit = 60 if step >= 1800 else 1
+        return pd.Index(format_times(collection, unit * np.round(np.divide(times, unit))))
     digits = max(0, 2 - math.floor(math.log10(step)))
     return pd.Index(format_times(collection, np.round(times, digits)))
 
