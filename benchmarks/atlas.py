@@ -1,8 +1,9 @@
-"""The atlas beside umap-learn, how its time grows, and look-ups among a million series."""
+"""The atlas against known classes and beside umap-learn, and look-ups among a million series."""
 
 import warnings
 
 import numpy as np
+import pandas as pd
 from scipy.spatial import cKDTree
 
 import corrset
@@ -46,6 +47,25 @@ def beside_umap():
     print_table("The map of folded_stars, by shape alone, after one run to warm up", table)
 
 
+def against_classes():
+    """The atlas sees the photometry alone, and finds the periods itself."""
+    from sklearn.metrics import adjusted_rand_score
+
+    table = []
+    for survey in ("asas_mixed", "debosscher"):
+        folder = SHARED / "data" / "variable_stars" / survey
+        stars = corrset.Index(corrset.read(folder / "photometry.parquet")).atlas().to_frame()
+        placed = stars.dropna(subset="x").merge(pd.read_csv(folder / "catalog.csv", dtype=str))
+        classes = pd.factorize(placed["class"])[0]
+        scores = {
+            "placed": len(placed) / len(stars),
+            "adjusted Rand": adjusted_rand_score(classes, placed["cluster"].to_numpy(int)),
+            "neighbours' vote": neighbours_vote(placed[["x", "y"]].to_numpy(), classes),
+        }
+        table.append({"survey": survey} | {name: round(each, 2) for name, each in scores.items()})
+    print_table("Clusters and map against the catalogues' classes", table)
+
+
 def growth():
     table = []
     for size in SIZES:
@@ -74,6 +94,7 @@ def without_structure():
 
 
 def run() -> None:
+    against_classes()
     beside_umap()
     growth()
     without_structure()

@@ -14,6 +14,7 @@ from corrset.search.similarity.levels import unit_rows
 from .markup import offer
 
 MOST_KINDS = 40
+SAMPLE_ROWS = 10_000
 
 
 def kind_column(collection: Collection) -> str | None:
@@ -21,9 +22,10 @@ def kind_column(collection: Collection) -> str | None:
     metadata = collection.metadata
     if "class" in metadata:
         return "class"
-    labels = (name for name, cells in metadata.items() if cells.dtype.kind == "O")
+    sample = metadata.iloc[:: 1 + len(metadata) // SAMPLE_ROWS]
+    labels = (name for name, cells in sample.items() if cells.dtype.kind == "O")
     few = min(MOST_KINDS, len(collection) // 2)
-    return next((str(name) for name in labels if 1 < metadata[name].nunique() <= few), None)
+    return next((str(name) for name in labels if 1 < sample[name].nunique() <= few), None)
 
 
 def kinds_of(collection: Collection, positions: Array) -> pd.Series:
