@@ -18,9 +18,10 @@ RUN pip install --no-deps /src \
 USER corrset
 RUN python -c "import corrset.warmup; corrset.warmup.compile_all()"
 
-# numba reads its kernels only from a folder that it can write to, even with --read-only.
+# Kernels are read only from a folder that can be written to, even with --read-only.
 VOLUME /var/cache/corrset
 WORKDIR /data
 EXPOSE 8050
-HEALTHCHECK --start-period=60s CMD ["python", "-c", "import urllib.request as r; r.urlopen('http://127.0.0.1:8050/healthz')"]
+# The server is process 1. -P keeps Python from importing files that lie among the data.
+HEALTHCHECK --start-period=60s CMD ["python", "-P", "-m", "corrset.cli.health", "1"]
 ENTRYPOINT ["corrset", "serve", "--host", "0.0.0.0", "--no-browser"]
