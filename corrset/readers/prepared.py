@@ -12,6 +12,7 @@ from typing import BinaryIO
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from corrset import limits
@@ -170,7 +171,8 @@ def _read_rows(file: pq.ParquetFile, path: PathLike) -> Array:
         # A ParquetFile is not safe to share between threads.
         with pq.ParquetFile(path, metadata=file.metadata, page_checksum_verification=True) as own:
             block = own.read_row_group(group, [ROW], use_threads=False)[ROW]
-        rows[starts[group] : starts[group + 1]] = _flat(block).to_numpy().reshape(-1, length)
+        values = pc.list_flatten(block).to_numpy()
+        rows[starts[group] : starts[group + 1]] = values.reshape(-1, length)
 
     thread_map(decode, range(len(sizes)))
     return rows
@@ -180,12 +182,8 @@ def _readings(table: pa.Table) -> Readings | None:
     stored = {name: key for name, key in READING_COLUMNS.items() if key in table.column_names}
     if not stored:
         return None
-    flat = {name: _flat(table[key]).to_numpy().copy() for name, key in stored.items()}
+    flat = {name: pc.list_flatten(table[key]).to_numpy().copy() for name, key in stored.items()}
     if BANDS in table.column_names:
-        flat["bands"] = _flat(table[BANDS]).dictionary_encode().to_pandas().array
-    counts = [np.diff(chunk.offsets) for chunk in table[stored["times"]].chunks]
-    return Readings(offsets=np.concatenate([[0], *counts]).cumsum(), **flat)
-
-
-def _flat(lists: pa.ChunkedArray) -> pa.ChunkedArray:
-    return pa.chunked_array([chunk.flatten() for chunk in lists.chunks])
+        flat["bands"] = pc.list_flatten(table[BANDS]).dictionary_encode().to_pandas().array
+    counts = pc.list_value_length(table[stored["times"]]).to_numpy()
+    return Readings(offsets=np.append(0, counts).cumsum(), **flat)
