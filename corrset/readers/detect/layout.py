@@ -12,7 +12,7 @@ from corrset.readers.detect.untimed import FEWEST_SAMPLES, untimed_roles
 from corrset.readers.detect.values import timed_roles
 from corrset.readers.options import ReadOptions
 from corrset.readers.tables import Table, key, kind_of_cell
-from corrset.readers.tables.names import CLASSES, IDS, PERIODS, TIME_WORDS, VALUES
+from corrset.readers.tables.names import CLASSES, IDS, PERIODS, TIME_WORDS, VALUES, is_id
 
 
 def detect(table: Table, options: ReadOptions) -> Roles:
@@ -28,6 +28,8 @@ def detect(table: Table, options: ReadOptions) -> Roles:
         roles = timed_roles(table, [] if options.time else _shared_axis(table, ids), ids, options)
     else:
         roles = untimed_roles(table, options)
+        if not (options.layout or options.time or options.value or options.id):
+            _ask_about_crossed_columns(table)
     if not (table.headed or options.layout or options.time or options.value):
         _ask_about_mixed_columns(table, roles)
     return replace(roles, facts=_facts(table, roles)) if roles.layout == "long" else roles
@@ -49,14 +51,15 @@ def _times_across(table: Table, ids: list[str], options: ReadOptions) -> Roles |
 def _stacked_ids(table: Table, ids: list[str], options: ReadOptions) -> list[str]:
     """The id column of a long table that has no times."""
     # Beside one or two columns of numbers, labels that each come equally often are names too.
-    words = table.holding("text") if len(table.names) <= 3 else []
+    few = table.names if len(table.names) <= 3 else []
+    words = [name for name in few if table.kinds[name] == "text"]
     counts = {name: table.frame[name].value_counts() for name in words if key(name) not in CLASSES}
     even = [name for name, count in counts.items() if len(count) > 1 and not np.ptp(count)]
-    found = ids or table.named(IDS)[:1] or even[:1]
+    found = ids or [*table.named(IDS), *filter(is_id, few), *even][:1]
     is_stacked = found and table.frame.duplicated(found).mean() >= 0.5
     if not is_stacked or options.layout not in (None, "long"):
         return []
-    if len(table.names) <= 3 or table.named(VALUES) or options.layout:
+    if few or table.named(VALUES) or options.layout:
         return found
     # Among several measurements, numbers in no order are one more, even if called "signal".
     codes = pd.factorize(table.frame[found[0]], use_na_sentinel=False)[0]
@@ -84,6 +87,19 @@ def _facts(table: Table, roles: Roles) -> dict[str, str]:
         if name not in (*roles.values, *roles.ids)
         and table.frame.groupby(roles.ids)[name].nunique().max() == 1
     }
+
+
+def _ask_about_crossed_columns(table: Table) -> None:
+    """Two columns that pair each of their numbers once are an id and a time, in either order."""
+    if len(table.names) != 3 or len(table) < 6:
+        return
+    pairs = table.frame.iloc[:, :2]
+    counts = pairs.nunique()
+    if counts.min() > 1 and counts.prod() == len(table) and not pairs.duplicated().any():
+        raise table.refusal(
+            "its first two columns look like the names of series and their times. Say which is "
+            f"which with {option('id')} and {option('time')}, or give {option('layout', 'wide')}."
+        )
 
 
 def _ask_about_mixed_columns(table: Table, roles: Roles) -> None:

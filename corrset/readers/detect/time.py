@@ -8,7 +8,7 @@ from corrset.readers.options import ReadOptions
 from corrset.readers.tables import Table, has_word, key, names
 from corrset.readers.tables.times import numbers_as_dates
 
-FEWEST_EVEN_STEPS = 20
+FEWEST_EVEN_STEPS = 5
 
 
 def time_columns(table: Table, options: ReadOptions) -> list[str]:
@@ -109,12 +109,12 @@ def _rising_without_header(table: Table) -> list[str]:
 def _even_steps(table: Table) -> list[str]:
     """A file's first column, if it alone rises in even steps, as a depth or a wavelength does."""
     first = table.names[0]
-    is_plain = table.headed and len(table.holding("number", "gap")) == len(table.names) > 2
+    is_plain = table.headed and len(table.holding("number", "gap")) == len(table.names) > 1
     if table.in_memory or not is_plain or len(table) < FEWEST_EVEN_STEPS or names.is_id(first):
         return []
     steps = [table.steps(name) for name in table.names[:3]]
     is_even = [step[0] > 0 and np.allclose(step, step[0], rtol=1e-3, atol=0) for step in steps]
-    if is_even != [True, False, False] or first in bookkeeping(table):
+    if not is_even[0] or any(is_even[1:]) or first in bookkeeping(table):
         return []
     return [] if steps[0][0] == 1 and sequence_columns(table) else [first]
 
