@@ -239,3 +239,33 @@ def test_a_long_table_with_no_telling_name_at_all(write):
 @pytest.mark.parametrize("above", ["My log\n\n", "# Made in 2024\n# by x\n"])
 def test_prose_above_a_table_without_a_header(write, above):
     assert list(naive.values(read(write(above + BODY))).values()) == list(CLEAN.values())
+
+
+@pytest.mark.parametrize("columns", [["a"], ["a", "b", "c"]])
+def test_a_short_first_column_in_even_steps_is_the_time(write, columns):
+    depths = pd.Index(np.arange(6) / 4, name="Tiefe")
+    found = read(write(WIDE[:6][columns].set_axis(depths).to_csv()))
+    assert naive.values(found) == {name: CLEAN[name][:6] for name in columns}
+    assert naive.field(found, "times")["a"] == depths.tolist()
+
+
+NUMBERED = lines("{},{},{}", [0, 1, 2] * 4, np.repeat([101, 108, 115, 122], 3), WIDE["a"][:12])
+BY_NUMBER = {str(101 + 7 * n): CLEAN["a"][3 * n : 3 * n + 3] for n in range(4)}
+
+
+def test_short_series_under_a_name_that_ends_in_id(write):
+    assert naive.values(read(write("t,unit_id,value\n" + NUMBERED))) == BY_NUMBER
+
+
+def test_numbered_series_under_names_that_say_nothing(write):
+    path = write("wann,wo,was\n" + NUMBERED)
+    with pytest.raises(CorrsetError, match=r"first two columns.*`id` and `time`"):
+        read(path)
+    assert naive.values(read(path, id="wo", time="wann")) == BY_NUMBER
+    assert len(read(path, layout="wide")) == 3
+
+
+def test_a_header_of_codes_above_a_row_with_a_gap(write):
+    frame = WIDE.set_axis([101, 108, 230], axis=1)
+    frame.iloc[0, 1] = np.nan
+    assert list(read(write(frame.to_csv(index=False))).ids) == ["101", "108", "230"]

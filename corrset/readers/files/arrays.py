@@ -51,11 +51,13 @@ def read_mat(source: Source, options: ReadOptions) -> Collection | Table:
     shapes = {name: shape for name, shape, kind in listing if kind not in compound}
     limits.PREPARED_VALUES.check(sum(map(prod, shapes.values())), "the file")
     found = loadmat(source.path, appendmat=False, variable_names=list(shapes))
-    return _from_arrays({n: found[n].squeeze() for n in shapes}, source.stem, options, runs_down)
+    return _from_arrays(
+        {n: found[n].squeeze() for n in shapes}, source.stem, options, is_numpy=False
+    )
 
 
 def _from_arrays(
-    arrays: dict[str, Array], file: str, options: ReadOptions, is_wide: Any = has_sensor_columns
+    arrays: dict[str, Array], file: str, options: ReadOptions, *, is_numpy: bool = True
 ) -> Collection | Table:
     """A matrix with the vectors that label it, or else a table of the longest vectors."""
 
@@ -75,7 +77,8 @@ def _from_arrays(
             return replace(Table.of(frame, file), stated_time=[time])
 
     # Labels for the rows settle the layout, and so does NumPy's custom of calling rows X.
-    is_open = not by_row.names and (is_wide is runs_down or not usual)
+    is_open = not by_row.names and not (is_numpy and usual)
+    is_wide = has_sensor_columns if is_numpy else runs_down
     layout = options.layout or ("wide" if is_open and is_wide(matrix) else "rows")
     labels = by_column if layout == "wide" else by_row
     ids = labels.chosen("id", options.id) or labels.named((*names.IDS, "ids", "names"))[:1]
@@ -104,7 +107,7 @@ def read_netcdf(source: Source, options: ReadOptions, *, is_hdf5: bool) -> Colle
         if any(not str(name).startswith("phony_dim") for name in data.dims):
             return from_xarray(data, source.stem, options)
         arrays = {str(name): each.to_numpy().squeeze() for name, each in data.variables.items()}
-    return _from_arrays(arrays, source.stem, options, runs_down)
+    return _from_arrays(arrays, source.stem, options, is_numpy=False)
 
 
 def _groups(source: Source) -> list[str]:

@@ -18,20 +18,20 @@ MOST_TOTALS = 10
 def table_below(header: Header, cells: pd.DataFrame, files: list[str], sizes: list[int]) -> Table:
     """`cells` has numbered columns, and `sizes` rows from each of the `files`."""
     limits.TEXT_COLUMNS.check(sum(dtype.kind == "O" for dtype in cells.dtypes), "the table")
-    file_of_row = pd.Series(np.repeat(np.arange(len(files), dtype=np.int32), sizes))
+    ends = np.cumsum(sizes)
     blank, remarks, headers = _odd_rows(cells, header)
     if dropped := [*blank, *remarks, *headers]:
         cells = cells.drop(dropped)
-    if len(totals := _totals(cells, file_of_row[cells.index].to_numpy())):
+    if totals := _totals(cells, ends):
         cells = cells.drop(totals)
     if cells.empty:
         raise CorrsetError("there are no rows of numbers.")
 
     if headers:
-        starts = pd.Series(list(headers), list(headers)).reindex(file_of_row.index)
-        parts = cells.groupby(starts.groupby(file_of_row).ffill().fillna(-1))
+        # A further header holds until the next one, or until its file ends.
+        starts = np.unique([0, *ends, *headers])
+        parts = cells.groupby(starts[starts.searchsorted(cells.index, "right") - 1])
         cells = pd.concat(_named(part, headers.get(row, header.names)) for row, part in parts)
-        cells = cells.sort_index()
     else:
         cells = _named(cells, header.names)
     notes = (
@@ -39,7 +39,7 @@ def table_below(header: Header, cells: pd.DataFrame, files: list[str], sizes: li
         Note("Headers within the table, followed", len(headers)),
         Note("Rows of totals dropped", len(totals)),
     )
-    sizes = np.bincount(file_of_row[cells.index], minlength=len(files)).tolist()
+    sizes = np.diff(cells.index.searchsorted(ends), prepend=0).tolist()
     return Table(cells.reset_index(drop=True), files, sizes, bool(header.names), notes=notes)
 
 
@@ -48,7 +48,7 @@ def _odd_rows(cells: pd.DataFrame, header: Header) -> tuple[list[int], list[int]
     odd = cells.index if header.typed else cells.index[cells.isna().all(axis=1)]
     # The columns that were parsed as numbers rule out most rows at once.
     for place in sorted(header.typed, key=lambda place: cells[place].dtype.kind == "O"):
-        odd = odd[~_holds_values(cells[place].loc[odd])] if len(odd) else odd
+        odd = odd[~_holds_values(cells[place].reindex(odd))] if len(odd) else odd
     if cells[0].dtype.kind == "O" and (0 in header.typed or header.names[:1] == [""]):
         marked = cells[0][cells[0].astype("str").str.startswith("#")]
         odd = odd.union(marked.index[marked.map(COMMENT.match).notna()])
@@ -84,21 +84,23 @@ def _holds_values(column: pd.Series) -> pd.Series:
     return holds
 
 
-def _totals(cells: pd.DataFrame, files: Array) -> pd.Index:
+def _totals(cells: pd.DataFrame, ends: Array) -> list[int]:
     """The rows at the end of each file that start with a word such as Total."""
-    rows = np.flatnonzero(np.append(files, np.full(MOST_TOTALS, -1))[MOST_TOTALS:] != files)
-    late = cells.iloc[rows.min(initial=len(cells)) :, :2].loc[cells.index[rows]]
-    late = late.select_dtypes(exclude="number").astype("str")
-    if late.empty:
-        return late.index[:0]
-    first = late.iloc[:, 0].fillna(late.iloc[:, -1])
-    is_total = first.str.fullmatch(TOTALS)
-    if is_total.any():
-        # A sensor may be called "total" too, but then it has other rows or a date.
-        is_total &= first.map(cells[0].value_counts()).fillna(0) <= len(set(files))
-        is_total &= late.iloc[:, -1].fillna("").map(kind_of_cell) != "date"
-        is_total = is_total[::-1].groupby(files[rows][::-1]).cummin()
-    return is_total.index[is_total]
+    labels = cells.iloc[:, :2].select_dtypes(exclude="number")
+    last, totals = np.unique(cells.index.searchsorted(ends)) - 1, []
+    for _ in range(MOST_TOTALS):
+        rows = labels.iloc[last := last[last >= 0]].astype("str")
+        if rows.empty:
+            break
+        words = rows.iloc[:, 0].fillna(rows.iloc[:, -1])
+        is_total = words.str.fullmatch(TOTALS)
+        if is_total.any():
+            # A sensor may be called "total" too, but then it has other rows or a date.
+            is_total &= words.map(cells[0].value_counts()).fillna(0) <= len(ends)
+            is_total &= rows.iloc[:, -1].fillna("").map(kind_of_cell) != "date"
+        totals += list(rows.index[is_total])
+        last = last[is_total] - 1
+    return sorted(set(totals))
 
 
 def _named(cells: pd.DataFrame, names: Row) -> pd.DataFrame:

@@ -32,6 +32,10 @@ class Header:
     typed: Mapping[int, Kind]
     skipped: int
 
+    @property
+    def dates(self) -> tuple[int, ...]:
+        return tuple(place for place, kind in self.typed.items() if kind == "date")
+
 
 def find_header(rows: list[Row]) -> Header:
     """The header of a grid, from its first rows. The last of them show what data look like."""
@@ -40,9 +44,7 @@ def find_header(rows: list[Row]) -> Header:
     body = data[len(data) // 2 :][-BODY_ROWS:]
     if not body:
         return Header([], len(rows), {}, 0)
-    columns = zip_longest(*map(_kinds, body), fillvalue="gap")
-    kinds = dict(enumerate(commonest_kind(list(column)) for column in columns))
-    typed = {place: kind for place, kind in kinds.items() if kind in ("number", "date")}
+    typed = typed_columns(body)
     full = min(median_low(map(_count, body)), COLUMNS_SAMPLED)
 
     above: list[int] = []
@@ -58,6 +60,13 @@ def find_header(rows: list[Row]) -> Header:
     names = _names([rows[place] for place in above], full)
     first_row = above[-1] + 1 if above else filled[0]
     return Header(names, first_row, typed, sum(place < first_row for place in filled) - bool(names))
+
+
+def typed_columns(rows: list[Row]) -> dict[int, Kind]:
+    """The columns in which these rows mostly hold numbers or dates."""
+    columns = zip_longest(*map(_kinds, rows), fillvalue="gap")
+    kinds = enumerate(commonest_kind(list(column)) for column in columns)
+    return {place: kind for place, kind in kinds if kind in ("number", "date")}
 
 
 def uncommented(row: Row) -> Row:
@@ -96,7 +105,8 @@ def _names_by_numbers(row: Row, below: Row) -> bool:
         fewest = 2 if key(row[0]) == "time" else 5
         return set(steps) == {1} or (len(steps) >= fewest and min(steps) > 0)
     are_codes = len(steps) > 1 and min(steps) > 0 and all(map(str.isdecimal, row)) and row[0] != "0"
-    if are_codes and all(re.search(r"[.,]\d", cell) for cell in below[:COLUMNS_SAMPLED]):
+    readings = [cell for cell in below[:COLUMNS_SAMPLED] if kind_of_cell(cell) != "gap"]
+    if are_codes and readings and all(re.search(r"[.,]\d", cell) for cell in readings):
         return True
     if set(steps) != {1} or _steps(below)[:2] == [1, 1]:
         return False

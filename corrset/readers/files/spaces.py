@@ -7,8 +7,8 @@ import numpy as np
 
 from corrset.errors import CorrsetError
 from corrset.readers.files.body import table_below
-from corrset.readers.files.header import KNOWN_NAMES, Header, Row
-from corrset.readers.tables import Table, key, kind_of_cell
+from corrset.readers.files.header import KNOWN_NAMES, Header, Row, typed_columns
+from corrset.readers.tables import Table, key
 
 SPACES = " "
 RULE = re.compile(r" *-+( +-+)+ *")
@@ -24,8 +24,7 @@ def ruled_table(above: list[str], body: str, header: Header, file: str) -> Table
     lines = [named[-1], above[-1], *body.splitlines()]
     table = ascii.read(lines, format="fixed_width_two_line", converters={"*": str}, guess=False)
     cells = table.to_pandas().set_axis(range(len(table.colnames)), axis=1)
-    kinds = dict(enumerate(map(kind_of_cell, cells.iloc[0].fillna(""))))
-    typed = {place: kind for place, kind in kinds.items() if kind in ("number", "date")}
+    typed = typed_columns([cells.iloc[0].fillna("").tolist()])
     header = replace(header, names=table.colnames, typed=typed)
     return table_below(header, cells, [file], [len(cells)])
 
@@ -46,11 +45,10 @@ def lined_up(header: Header, above: list[str], sample: list[Row]) -> Header:
         is_prose = above[-1].startswith("#") or KNOWN_NAMES.isdisjoint(map(key, names))
         names = next((each for each in splits if len(each) in widths), [] if is_prose else names)
     elif widths == {len(names) + 1}:
-        dates = [place for place, kind in header.typed.items() if kind == "date"]
         are_row_names = len({row[0] for row in sample}) == len(sample)
         are_row_names &= not re.fullmatch(r"-?\d*\.\d+", sample[0][0])
-        if len(dates) > 1:
-            names.insert(dates[1], "time of day")
+        if len(header.dates) > 1:
+            names.insert(header.dates[1], "time of day")
         elif are_row_names and len(names) in header.typed:  # R gives row names no header.
             names.insert(0, "")
     return replace(header, names=names, skipped=header.skipped + (not names))

@@ -56,8 +56,7 @@ class Text:
     @property
     def shape(self) -> tuple[object, ...]:
         """Texts of one shape are parsed together."""
-        dates = tuple(place for place, kind in self.header.typed.items() if kind == "date")
-        return self.delimiter, tuple(self.header.names) or len(self.sample[0]), dates
+        return self.delimiter, tuple(self.header.names) or len(self.sample[0]), self.header.dates
 
 
 def decoded(raw: bytes, encoding: str | None) -> bytes:
@@ -146,7 +145,9 @@ def _parsed(texts: list[Text], decimal: str | None, as_text: set[int], width: in
             names=range(width),
             skiprows=len(first.content[: first.start].splitlines()) if path else 0,
             # Each is pandas' quickest way to keep text: one in long tables, the other in wide ones.
-            dtype=dict.fromkeys(as_text, pd.ArrowDtype(pa.string())) if width <= NARROW else None,
+            dtype=dict.fromkeys(as_text, pd.ArrowDtype(pa.large_string()))
+            if width <= NARROW
+            else None,
             converters=dict.fromkeys(as_text, str) if width > NARROW else None,
             decimal="," if decimal == "comma" else ".",
             na_values=by_column or [""],
@@ -167,8 +168,7 @@ def _text_columns(text: Text, options: ReadOptions) -> set[int]:
     width = max(map(len, text.sample))
     rows = (enumerate(row[:NARROW]) for row in text.sample)
     fractions = {place for row in rows for place, cell in row if FRACTION.fullmatch(cell)}
-    dates = {place for place, kind in text.header.typed.items() if kind == "date"}
-    return called | ({*range(width if width <= NARROW else 1)} - fractions - dates)
+    return called | ({*range(width if width <= NARROW else 1)} - fractions - {*text.header.dates})
 
 
 def _split(line: str, delimiter: str) -> Row:

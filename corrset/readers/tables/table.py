@@ -123,7 +123,9 @@ class Table:
     def numbers(self, name: str) -> Array:
         """One column as float64, with NaN for the cells that hold no number."""
         if name not in self._numbers:
-            self._numbers[name] = cells.numbers(self.frame[name], self._mark)
+            column = self.frame[name]
+            mark = None if column.dtype.kind in "biuf" else self._mark
+            self._numbers[name] = cells.numbers(column, mark)
         return self._numbers[name]
 
     @cached_property
