@@ -30,14 +30,18 @@ def heatmap(
     matrix: str = "partial",
     chosen: tuple[str | None, ...] = (),
     room: int = 400,
+    *,
+    dense: bool = False,
 ) -> Spec:
     """The whole "precision" matrix, its "partial" correlations, or the "model" correlations.
 
     Dots mark the links, and exact zeros are blank. `room` is about its height in pixels.
+    `dense` draws the estimate in which every entry is free, rather than the fitted network's.
     """
     # The order follows the densest network, so that it holds still along the penalty path.
     order = block_order(fit.preview(0).partial_correlation.to_numpy())
-    values = (fit.correlation if matrix == "model" else fit.whole_precision).to_numpy()
+    precision = fit.dense_precision if dense else fit.whole_precision
+    values = (fit.correlation if matrix == "model" else precision).to_numpy()
     if matrix == "partial":
         values = partial_correlation_of(values)
     values, is_pair = values[np.ix_(order, order)], ~np.eye(len(order), dtype=bool)

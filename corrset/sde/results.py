@@ -144,6 +144,13 @@ class PrecisionFit:
         )
 
     @property
+    def dense_precision(self) -> pd.DataFrame:
+        """The estimate with every entry free and no factors, as `dense=True` gives it."""
+        fitting = self._study.fitting
+        units = fitting.units.of_precision(fitting.pilot.model.reversion)
+        return self._labelled(fitting.pilot.precision * units)
+
+    @property
     def debiased(self) -> pd.DataFrame:
         """The estimate of `precision` without sparsity, on which `intervals` are centred."""
         return self._labelled(self._point.debiased() * self._units)

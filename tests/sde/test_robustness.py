@@ -201,3 +201,17 @@ def test_links_that_hang_on_the_small_difference_of_noisy_twins_are_undecided(no
     assert not edges.at[("0", "1"), "undecided"]
     assert edges.at[("1", "2"), "undecided"] == bool(noise) == ("undecided" in told(fit))
     assert (edges.at[("1", "2"), "low"] == -1) == bool(noise)
+
+
+def test_a_white_sensor_among_walks_keeps_its_links():
+    shocks = np.diff(naive.walks(CHAIN, 301))
+    rows = shocks.cumsum(axis=1)
+    rows[1] = shocks[1]
+    assert naive.links(estimate_precision(rows).precision) == naive.links(CHAIN)
+
+
+def test_a_shock_that_fades_is_not_closed_up_like_a_lasting_jump():
+    shocks = np.diff(naive.walks(CHAIN, 4000))
+    shocks[:2, [500, 1500, 2500]] += 40
+    fit = estimate_precision(lfilter([1], [1, -0.8], shocks))
+    assert fit.partial_correlation.to_numpy() == pytest.approx(2 * np.eye(6) - CHAIN, abs=0.07)

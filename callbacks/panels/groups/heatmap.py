@@ -44,7 +44,7 @@ def set_heatmap(asked: Asked, found: CorrelatedSet, room: int) -> tuple[Spec, st
         figure = correlation_heatmap(correlations, asked.style, asked.chosen, room)
         return figure, f"ρ of {whose(len(correlations))}, as compared."
     fit = network.set_fit(asked.results, found)
-    figure = heatmap(fit, asked.style, asked.view.matrix, asked.chosen, room)
+    figure = heatmap(fit, asked.style, asked.view.matrix, asked.chosen, room, dense=True)
     return figure, f"Precision matrix of {whose(len(fit.sensors))}. {_verdict(fit)}"
 
 

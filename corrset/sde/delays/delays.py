@@ -11,9 +11,11 @@ from corrset.progress import Progress, silent
 from corrset.sde.delays.lags import FALSE_RATE, Lag, discoveries, lag_near, strongest_lags
 from corrset.sde.delays.moves import Moves
 from corrset.sde.fit.fitting import Fitting
+from corrset.sde.sensors.screening import fault_of
 from corrset.sde.sensors.series import Sensor
 
 PAIRS_A_SENSOR = 4
+CONFIRMING_READINGS = 4_000
 # A delay must exceed this many standard errors, and this share of a grid step.
 CLEAR_DELAY, LEAST_DELAY = 3, 0.1
 
@@ -61,6 +63,11 @@ def find_delays(sensors: Sequence[Sensor], moves: Moves, reach: int, progress: P
 
 def _gains(one: Sensor, other: Sensor, delay: float) -> bool:
     """Whether the pair's exact likelihood is higher with the other moved back by `delay`."""
+    # The middle of a long series is enough to tell, and much quicker.
+    spare = max(len(one.times) - CONFIRMING_READINGS, 0) // 2
+    middle = [sensor.during(one.times[spare], one.times[-1 - spare]) for sensor in (one, other)]
+    if spare and len(middle[1].times) > CONFIRMING_READINGS / 4 and not any(map(fault_of, middle)):
+        one, other = middle
     pairs = [one, other], [one, replace(other, times=other.times - delay)]
     without, moved = (Fitting(pair, False, silent, own_paces=False).pilot.value for pair in pairs)
     return moved > without

@@ -7,12 +7,10 @@ from corrset.sde.fit.objective import Objective, Point
 
 LEAST_RESIDUALS = 30
 RUN = 30
-NOISE_OVER_MOVE = 50
 
 SMOOTH = "change more smoothly than the model expects, or lag behind others"
 REVERTING = "swing back faster than the model expects"
 HEAVY_TAILS = "move in bursts or coarse steps"
-NOISY = "are almost all noise from one reading to the next"
 
 
 def misfits(objective: Objective, point: Point) -> dict[str, Array]:
@@ -20,8 +18,7 @@ def misfits(objective: Objective, point: Point) -> dict[str, Array]:
     smooth, reverting, heavy_tails = np.array(
         [_check(own) for own in _residuals(objective, point)]
     ).T
-    noisy = point.model.noise > NOISE_OVER_MOVE * point.model.covariance.diagonal()
-    return {SMOOTH: smooth, REVERTING: reverting, HEAVY_TAILS: heavy_tails, NOISY: noisy}
+    return {SMOOTH: smooth, REVERTING: reverting, HEAVY_TAILS: heavy_tails}
 
 
 def unsteadiness(objective: Objective, point: Point) -> Array:

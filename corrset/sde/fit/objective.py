@@ -13,6 +13,8 @@ from corrset.sde.likelihood.model import Model, Score
 from corrset.sde.matrices import inverse, symmetric
 from corrset.sde.sensors.series import Sensor
 
+# There are this many pseudo-readings for each sensor in the network while readings are scarce,
+# which is up to the second number for each sensor.
 PSEUDO_READINGS_A_SENSOR = 0.1
 SCARCE_READINGS_A_SENSOR = 20
 

@@ -17,6 +17,7 @@ from corrset.sde.sensors.series import Sensor
 # The share of a level that outlasts a gap must differ this much, and gain this much likelihood.
 LEAST_DIFFERENCE = 0.1
 LEAST_GAIN = 10.0
+# A sensor is white if reading noise would otherwise be this share of its variance.
 MOSTLY_NOISE = 0.8
 
 

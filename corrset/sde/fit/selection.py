@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from corrset.sde.fit.uncertainty import FAINT_LINK
 from corrset.sde.matrices import correlation_of
 
 ROUNDS_WITH_FACTORS = 5
+# The strongest links are those that give this share of the gain in BIC.
 STRONGEST_SHARE = 0.75
 
 
@@ -57,10 +59,34 @@ class Selection:
 
 def select(fitting: Fitting, q: float, factors: int | None) -> Selection:
     """The network with the least BIC, beside `factors` factors or else the best number."""
-    drafts = _drafts(fitting, q, factors)
-    best = min((_refit(fitting, d, d.best) for d in drafts), key=lambda s: _bic(fitting, s))
-    # A further round, centred on the exact fit, corrects the last one's quadratic. Links and
-    # factors stand in for each other, and take several rounds to settle.
+    bic = partial(_bic, fitting)
+    starts = [_refit(fitting, draft, draft.best) for draft in _drafts(fitting, q, factors)]
+    leader = min(starts, key=bic)
+    if leader.point.loadings.size and fitting.is_misfit.any():
+        # Once its faint links give way to a factor, a close runner-up may come out ahead.
+        reach = bic(leader) + _price_of_factors(fitting, leader.point)
+        starts = [start for start in starts if bic(start) <= reach]
+    else:
+        starts = [leader]
+    ends = [_settled(fitting, start, q) for start in starts]
+    if factors is None:
+        ends = [_with_factor_for_faint_links(fitting, end, q) for end in ends]
+    return min(ends, key=bic)
+
+
+def dense_selection(fitting: Fitting) -> Selection:
+    """Every link, and no factors, which could not be told from them."""
+    pilot = fitting.pilot
+    network = Network(0.0, pilot.precision)
+    approximation = _approximation(fitting, pilot, 1.0)
+    return Selection(pilot, network, [network], approximation)
+
+
+def _settled(fitting: Fitting, best: Selection, q: float) -> Selection:
+    """Further rounds, each centred on the last exact fit, which correct the first quadratic.
+
+    Links and factors stand in for each other, and take several rounds to settle.
+    """
     for _ in range(ROUNDS_WITH_FACTORS if best.point.loadings.size else 1):
         clear, is_faint = _without_faint_links(fitting, best.point)
         draft = _draft(fitting, clear, q, is_faint)
@@ -73,12 +99,17 @@ def select(fitting: Fitting, q: float, factors: int | None) -> Selection:
     return best
 
 
-def dense_selection(fitting: Fitting) -> Selection:
-    """Every link, and no factors, which could not be told from them."""
-    pilot = fitting.pilot
-    network = Network(0.0, pilot.precision)
-    approximation = _approximation(fitting, pilot, 1.0)
-    return Selection(pilot, network, [network], approximation)
+def _with_factor_for_faint_links(fitting: Fitting, selection: Selection, q: float) -> Selection:
+    """A first factor, if the faint links that were left out add up to a shared movement."""
+    point, is_faint = selection.point, selection.approximation.is_faint
+    if point.loadings.size or not is_faint.any() or not most_factors(len(is_faint)):
+        return selection
+    loadings = without_factors(fitting.objective, fitting.pilot, 1, point.precision).loadings
+    start = replace(point, loadings=loadings, converged=False)
+    wider = replace(selection, point=_on_links_of(fitting, start, point.precision))
+    if not are_common(wider.point) or _bic(fitting, wider) > _bic(fitting, selection):
+        return selection
+    return _settled(fitting, wider, q)
 
 
 def _drafts(fitting: Fitting, q: float, factors: int | None) -> list[Draft]:

@@ -18,6 +18,7 @@ from corrset.sde.matrices import correlation_of, symmetric
 LEAST_PENALTY = 2.0
 PENALTIES = np.geomspace(40, LEAST_PENALTY, 15)
 LAX_PENALTIES = (1.5, 0.75, 0.25)
+# The number of penalties between the one that leaves no link and the first of PENALTIES.
 STRONG_PENALTIES = 8
 REWEIGHTINGS = 3
 MOST_STEPS = 400
@@ -52,7 +53,7 @@ class Approximation:
     ) -> None:
         self.information, self.centre = point.information, point.debiased()
         self.inflation, self.q = inflation, q
-        self._is_faint = np.zeros(inflation.shape, dtype=bool) if is_faint is None else is_faint
+        self.is_faint = np.zeros(inflation.shape, dtype=bool) if is_faint is None else is_faint
         self._origin, self._gradient = point.precision, point.in_precision(point.gradient)
         # Each entry as it would be if it alone were free; at a dense fit, that is L̃ itself.
         self._sizes = np.abs(self._origin + self._gradient / self.information.curvatures()) + 1e-100
@@ -70,7 +71,7 @@ class Approximation:
         strongest = 1.01 * np.max(np.abs(2 * dual * self._sizes) / self.inflation)
         strong = np.geomspace(max(strongest, 2 * PENALTIES[0]), PENALTIES[0], STRONG_PENALTIES + 1)
         networks = [self._network(_typable(strong[0]), ~self._is_pair)]
-        for penalty in (*strong[1:-1], *PENALTIES, *LAX_PENALTIES * bool(self._is_faint.any())):
+        for penalty in (*strong[1:-1], *PENALTIES, *LAX_PENALTIES * bool(self.is_faint.any())):
             on_step()
             penalty = _typable(penalty)
             support, dual = self._support(penalty, dual)
@@ -123,7 +124,7 @@ class Approximation:
         sizes = self._sizes
         bounds = penalty / 2 * self._is_pair * self.inflation / sizes
         if penalty >= LEAST_PENALTY:
-            bounds[self._is_faint] = np.inf
+            bounds[self.is_faint] = np.inf
         precision, dual = self._lasso(bounds, dual)
         last_dual = dual
         for _ in range(REWEIGHTINGS if self.q < 1 else 0):

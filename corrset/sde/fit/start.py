@@ -11,9 +11,8 @@ from corrset.sde.sensors.series import Sensor
 
 # The candidates for a sensor's noise variance, over the variance of its move in unit time.
 NOISE_RATIOS = np.geomspace(1e-5, 300, 24)
-# Steps that undo each other may be noise or reversion. Noise has to gain this much likelihood.
-NOISE_PRICE = 1.5
-# Where less than this share of a level outlasts nearly every gap, noise looks like movement.
+# If less than this share of a level outlasts nearly every gap, noise cannot be told from movement,
+# and none is fitted.
 WHITE = 0.25
 NO_NOISE = 1e-9
 
@@ -24,8 +23,7 @@ def unlinked_model(sensors: Sequence[Sensor], brownian: bool) -> Model:
         return Model(np.diag(variances), np.zeros(len(sensors)), 0.0)
     rates = np.median([moment_rates(sensor) for sensor in sensors], axis=0)
     fits = np.array([[fit_alone(sensor, rate) for sensor in sensors] for rate in rates])
-    gain = (fits[1, :, 0] - fits[0, :, 0]).mean()
-    best = int(gain > NOISE_PRICE / 2)
+    best = fits[:, :, 0].sum(axis=1).argmax()
     return Model(np.diag(fits[best, :, 1]), fits[best, :, 2], float(rates[best]))
 
 
@@ -44,13 +42,12 @@ def fit_alone(sensor: Sensor, rate: float) -> tuple[float, float, float]:
     squares, log_variances = np.zeros((2, len(NOISE_RATIOS)))
     _filter_ratios(sensor.values, decay, growth, NOISE_RATIOS, squares, log_variances)
     values = -(count * np.log(squares / count) + log_variances) / 2
-    priced = values - NOISE_PRICE * NOISE_RATIOS / (NOISE_RATIOS + 0.1)
-    best = priced.argmax()
+    best = values.argmax()
     if np.mean(decay > WHITE) < 0.02:
         return values[0], squares[0] / count, NO_NOISE * squares[0] / count
     # The optimiser works in logarithms, and would be slow to notice that a tiny noise should grow.
     ratio = max(NOISE_RATIOS[best], min(NOISE_RATIOS[values >= values[best] - 0.05][-1], 0.01))
-    return priced[best], squares[best] / count, ratio * squares[best] / count
+    return values[best], squares[best] / count, ratio * squares[best] / count
 
 
 @kernel

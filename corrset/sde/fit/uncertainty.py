@@ -14,7 +14,7 @@ MOST_STRETCHES = 48
 READINGS_A_STRETCH = 12
 PROBE_LENGTH = 0.01
 # Where the model does not fit, no number of readings makes a weaker partial correlation a link.
-FAINT_LINK = 0.15
+FAINT_LINK = 0.14
 
 
 def calibration(objective: Objective, point: Point) -> float:
@@ -57,7 +57,7 @@ def inflation(objective: Objective, point: Point, misfits: Array) -> Array:
     ratios = np.where(ratios > typical * (1 + 2.5 * doubt), ratios, typical)
     measured = np.maximum(ratios, 1 / _overlap(sensors, size, count))
 
-    # A faint link of a misfit is to be no more than BIC's threshold, however many readings it has.
+    # However many readings a misfit has, a link of FAINT_LINK only just meets BIC's price.
     scales = np.outer(point.precision.diagonal(), point.precision.diagonal())
     least_variances = FAINT_LINK**2 / np.log(len(sensors) / size) * scales
     bias = least_variances * np.logical_or.outer(misfits, misfits) / variances
