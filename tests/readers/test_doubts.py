@@ -269,3 +269,22 @@ def test_a_header_of_codes_above_a_row_with_a_gap(write):
     frame = WIDE.set_axis([101, 108, 230], axis=1)
     frame.iloc[0, 1] = np.nan
     assert list(read(write(frame.to_csv(index=False))).ids) == ["101", "108", "230"]
+
+
+def test_each_file_of_a_folder_loses_its_own_totals(tmp_path):
+    for name, part in (("march", WIDE[:30]), ("more", WIDE[30:])):
+        (tmp_path / f"{name}.csv").write_text(part.to_csv() + "Total,1,2,3\nMean,4,5,6\n")
+    found = read(tmp_path)
+    assert naive.values(found) == CLEAN
+    assert "Rows of totals dropped: 4" in map(str, found.notes)
+
+
+def test_a_further_header_ends_with_its_file(tmp_path):
+    (tmp_path / "1.csv").write_text(WIDE[:20].to_csv() + WIDE[20:40][list("cab")].to_csv())
+    (tmp_path / "2.csv").write_text(WIDE[40:].to_csv())
+    assert naive.values(read(tmp_path)) == CLEAN
+
+
+def test_times_of_day_on_a_twelve_hour_clock(write):
+    found = read(write("time,a\n11:30 AM,1.5\n12:30 PM,2.5\n1:30 PM,0.5\n"))
+    assert naive.field(found, "times") == {"a": [41_400, 45_000, 48_600]}

@@ -224,3 +224,24 @@ def test_the_rows_of_several_partitions_stay_apart(tmp_path, has_ids):
         pq.write_table(pa.table(ids | {"lc": [STAR, STAR]}), tmp_path / f"p{part}.parquet")
     expected = ["10", "11", "20", "21"] if has_ids else ["p1/0", "p1/1", "p2/0", "p2/1"]
     assert list(read(tmp_path).ids) == expected
+
+
+def test_a_relational_arff_has_a_series_a_channel(write):
+    header = "@relation r\n@attribute x relational\n@attribute t0 real\n@attribute t1 real\n"
+    cases = "@end x\n@attribute kind {up,down}\n@data\n'1,2\\n3,4',up\n'6,5\\n8,7',down\n"
+    found = read(write(header + cases))
+    assert naive.values(found) == {"0/0": [1, 2], "0/1": [3, 4], "1/0": [6, 5], "1/1": [8, 7]}
+    assert found.metadata["class"].tolist() == ["up", "up", "down", "down"]
+
+
+def test_a_ts_file_with_timestamps(write):
+    header = "@problemName a\n@timeStamps true\n@classLabel true x y\n@data\n"
+    found = read(write(header + "(0,1.5),(2,2.5),(5,0.5):x\n(1,4.5),(3,3.5),(4,6.5):y\n"))
+    assert naive.values(found) == {"0": [1.5, 2.5, 0.5], "1": [4.5, 3.5, 6.5]}
+    assert naive.field(found, "times") == {"0": [0, 2, 5], "1": [1, 3, 4]}
+
+
+def test_json_records_that_hold_lists(write):
+    records = '[{"id": "a", "time": [1, 2], "value": [5.5, 6.5]},'
+    records += ' {"id": "b", "time": [1, 3], "value": [7.5, 8.5]}]'
+    assert naive.values(read(write(records))) == {"a": [5.5, 6.5], "b": [7.5, 8.5]}
