@@ -271,6 +271,18 @@ def test_a_header_of_codes_above_a_row_with_a_gap(write):
     assert list(read(write(frame.to_csv(index=False))).ids) == ["101", "108", "230"]
 
 
+def test_a_header_of_codes_in_no_order(write):
+    codes = [str(700_000 + n * n * 7919 % 9973) for n in range(20)]
+    frame = pd.DataFrame(np.random.default_rng(1).normal(60, 5, (50, 20)).round(2), columns=codes)
+    path = write(frame.to_csv(index=False))
+    with pytest.raises(CorrsetError, match=r"may name series or times.*layout='wide'"):
+        read(path)
+    assert naive.values(read(path, layout="wide")) == frame.to_dict("list")
+    assert len(read(path, layout="rows")) == 50
+    walks = (frame - 60).cumsum().add(np.arange(20) % 2 * 100).round(2)
+    assert list(read(write(walks.to_csv(index=False))).ids) == codes
+
+
 def test_each_file_of_a_folder_loses_its_own_totals(tmp_path):
     for name, part in (("march", WIDE[:30]), ("more", WIDE[30:])):
         (tmp_path / f"{name}.csv").write_text(part.to_csv() + "Total,1,2,3\nMean,4,5,6\n")

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from corrset.collection import Array
+from corrset.errors import option
 from corrset.readers.detect.roles import Roles, bookkeeping, sequence_columns
 from corrset.readers.options import ReadOptions
 from corrset.readers.tables import Table, key
@@ -33,6 +34,11 @@ def untimed_roles(table: Table, options: ReadOptions) -> Roles:
     if options.layout == "wide" or not (has_rows or options.layout == "rows"):
         measured = [name for name in numeric if name not in facts or not table.is_whole(name)]
         return Roles({name: name for name in chosen or measured}, layout="wide")
+    if not (options.layout or ids or classes) and _look_like_codes(sequence):
+        raise table.refusal(
+            "the numbers in its header may name series or times. Give "
+            f"{option('layout', 'wide')} if each column is a series, or {option('layout', 'rows')}."
+        )
     if sequence and not chosen:
         values = [name for name in sequence if name not in facts and name not in unused]
         if all(re.fullmatch(r"\D*\d+", name) for name in values):  # t10 comes after t9.
@@ -65,6 +71,14 @@ def _has_rows(
     if sequence and classes and (is_long or classes == table.names[:1]):
         return True
     return (is_timeline or not table.headed) and not runs_down(table.matrix(values))
+
+
+def _look_like_codes(names: list[str]) -> bool:
+    """Whether names are whole numbers that, unlike times, start above zero and leave gaps."""
+    if len(names) < 3 or not all(map(str.isdecimal, names)):
+        return False
+    numbers = np.sort(np.array(names, float))
+    return bool(numbers[0] > 0 and np.diff(numbers).max() > 3 * np.diff(numbers).min())
 
 
 def has_sensor_columns(values: Array) -> bool:

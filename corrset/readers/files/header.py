@@ -104,9 +104,7 @@ def _names_by_numbers(row: Row, below: Row) -> bool:
     if key(row[0]) in KNOWN_NAMES and key(below[0]) not in KNOWN_NAMES:
         fewest = 2 if key(row[0]) == "time" else 5
         return set(steps) == {1} or (len(steps) >= fewest and min(steps) > 0)
-    are_codes = len(steps) > 1 and min(steps) > 0 and all(map(str.isdecimal, row)) and row[0] != "0"
-    readings = [cell for cell in below[:COLUMNS_SAMPLED] if kind_of_cell(cell) != "gap"]
-    if are_codes and readings and all(re.search(r"[.,]\d", cell) for cell in readings):
+    if _are_codes(row, below):
         return True
     if set(steps) != {1} or _steps(below)[:2] == [1, 1]:
         return False
@@ -116,6 +114,16 @@ def _names_by_numbers(row: Row, below: Row) -> bool:
     # A few small whole numbers above other whole numbers may as well be data.
     stands_out = len(steps) > 4 or (len(steps) > 1 and not all(map(str.isdecimal, below[1:])))
     return start in ("0", "1") and (row[0] == "" or stands_out)
+
+
+def _are_codes(row: Row, below: Row) -> bool:
+    """Whether different whole numbers stand above fractions. If they are few, they must rise."""
+    if len(row) < 3 or row[0] == "0" or not all(map(str.isdecimal, row)):
+        return False
+    are_names = len(set(row)) == len(row) and (len(row) >= 10 or min(_steps(row), default=0) > 0)
+    readings = [cell for cell in below[:COLUMNS_SAMPLED] if kind_of_cell(cell) != "gap"]
+    fractions = [cell for cell in readings if re.search(r"[.,]\d", cell)]
+    return are_names and len(fractions) > 0.75 * len(readings)
 
 
 def _steps(row: Row) -> list[float]:
