@@ -21,7 +21,7 @@ def block_order(links: Array) -> Array:
 
 def label_room(letters: int, scale: float = 1) -> Array:
     """The width and the height that a dot takes with a label of so many letters."""
-    return scale * np.array([LETTER_WIDTH * (letters + 2), LABEL_HEIGHT])
+    return np.array([scale * LETTER_WIDTH * (letters + 2), scale * LABEL_HEIGHT])
 
 
 def uncrowded(places: Array, room: Array, priorities: Array) -> Array:

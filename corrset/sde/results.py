@@ -190,7 +190,7 @@ class PrecisionFit:
         if not self.link_count and self._point.loadings.size:
             notes.append(Note("No links found beyond what the series all have in common"))
         elif not self.link_count:
-            notes.append(Note("No links found: in these readings the series are unrelated"))
+            notes.append(Note("No links found in these readings, at the delays that were searched"))
         return tuple(notes)
 
     @property

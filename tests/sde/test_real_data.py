@@ -12,6 +12,7 @@ def test_tick_correlations_are_those_of_five_minute_returns(shared):
     expected = np.log(closes).diff().corr()
     fit = corrset.estimate_precision(corrset.read(path))
     assert fit.converged
+    assert any("logarithms: 3" in str(note) for note in fit.notes)
     assert (fit.correlation - expected).abs().to_numpy().max() < 0.1
 
 

@@ -34,9 +34,8 @@ def find_delays(sensors: Sequence[Sensor], moves: Moves, reach: int, progress: P
         # A slow response shifts the peak too, but its first effect is at once and needs no shift.
         if moves.is_even:
             return replace(lag, centre=float(np.clip(lag.centre, near - 1, near + 1)))
-        if lag.p_value < FALSE_RATE and not _gains(
-            sensors[one], sensors[other], lag.centre * moves.step
-        ):
+        delay = lag.centre * moves.step
+        if lag.p_value < FALSE_RATE and not _gains(sensors[one], sensors[other], delay):
             return replace(lag, centre=0.0, p_value=1.0)
         return lag
 
@@ -49,13 +48,12 @@ def find_delays(sensors: Sequence[Sensor], moves: Moves, reach: int, progress: P
 
     # The tree alone would hand one sensor's error on to all that lie beyond it.
     ranks = np.argsort(np.argsort(-strengths, axis=1), axis=1)
-    is_used = (np.minimum(ranks, ranks.T) < PAIRS_A_SENSOR) & (strengths > 0)
-    pairs = sorted(
-        {*map(tuple, np.argwhere(np.triu(is_used)).tolist()), *map(tuple, map(sorted, branches))}
-    )
+    is_used = (ranks < PAIRS_A_SENSOR) & (strengths > 0)
+    is_used[tuple(np.transpose(branches))] = True
+    pairs = np.argwhere(np.triu(is_used | is_used.T))
     for _ in range(2):
         lags = [measured(one, other, round(steps[other] - steps[one])) for one, other in pairs]
-        steps, errors = _least_squares(len(sensors), np.array(pairs), lags)
+        steps, errors = _least_squares(len(sensors), pairs, lags)
     for tree in np.unique(trees):
         steps[trees == tree] -= np.quantile(steps[trees == tree], 0.5, method="lower")
     return _rounded(steps, errors, moves.is_even)

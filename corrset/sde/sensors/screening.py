@@ -80,7 +80,8 @@ def screen(
         else:
             set_aside |= near
     notes = _cleaning_notes([c for c in cleaned if c.sensor.name not in set_aside]) + notes
-    notes.insert(0, Note("Sensors fitted by their logarithms", len(logged), tuple(logged)))
+    logged = [sensor.name for sensor in left(sensors) if own_logarithms and sensor.in_logarithms]
+    notes.insert(0, Note("Series fitted by their logarithms", len(logged), tuple(logged)))
     return Screened(left(kept), set_aside, [note for note in notes if note.count != 0])
 
 
