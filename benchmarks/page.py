@@ -36,7 +36,8 @@ WATCH = """() => {
             window.onPaint?.();
         }));
     });
-    window.painted = (curves) => new Promise((resolve) => {
+    window.painted = (curves) => new Promise((resolve, reject) => {
+        setTimeout(() => reject(new Error(`${curves} curves were never drawn`)), 60000);
         window.onPaint = () => paints.at(-1)?.curves === curves && resolve(paints.at(-1).at);
         onPaint();
     });
