@@ -3,7 +3,7 @@
 const Uploads = {
   AT_ONCE: 4,
   // The most that the server takes in one request: PIECE_BYTES in corrset/server/uploads.py.
-  PIECE_BYTES: 2 ** 22,
+  PIECE_BYTES: 2 ** 20,
   // Aborts the upload that is under way, if there is one.
   current: null,
 

@@ -2,13 +2,15 @@
 
 import json
 
-from dash import Dash, Input, dcc
+from dash import ClientsideFunction, Dash, Input, dcc
 from dash_ag_grid import AgGrid
+from flask import Response
 
 from corrset.server.view import View
 
 from ..declaring import Panel, declared
 
+HANDLERS = "handlers"
 CONTROLS = (dcc.Slider, dcc.RangeSlider, dcc.Dropdown, dcc.Input)
 GRAPH_EVENTS = {
     "clickData": "click",
@@ -19,6 +21,7 @@ GRAPH_EVENTS = {
 
 
 def register(app: Dash) -> None:
+    _serve_handlers(app)
     controls = []
     for name in app.layout:
         component = app.layout[name]
@@ -43,5 +46,19 @@ def register(app: Dash) -> None:
 
 def in_browser(app: Dash, statement: str, trigger: Input, at_start: bool = False) -> None:
     """Run a JavaScript `statement` on each new `value` of `trigger`."""
-    script = f"function (value) {{ {statement}; }}"
-    app.clientside_callback(script, trigger, prevent_initial_call=not at_start)  # type: ignore[no-untyped-call]
+    handlers = app.server.extensions.setdefault(HANDLERS, [])
+    function = ClientsideFunction(HANDLERS, str(len(handlers)))
+    handlers.append(f"function (value) {{ {statement}; }}")
+    app.clientside_callback(function, trigger, prevent_initial_call=not at_start)  # type: ignore[no-untyped-call]
+
+
+def _serve_handlers(app: Dash) -> None:
+    """As one file. Inline, each would add a hash to the policy, and outgrow a proxy's buffer."""
+
+    def script() -> Response:
+        handlers = ",\n".join(app.server.extensions[HANDLERS])
+        text = f"(window.dash_clientside ??= {{}}).{HANDLERS} = [{handlers}];"
+        return Response(text, mimetype="text/javascript")
+
+    app.server.add_url_rule(f"/{HANDLERS}.js", view_func=script)
+    app.config.external_scripts.append(f"/{HANDLERS}.js")

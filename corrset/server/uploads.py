@@ -13,7 +13,7 @@ from corrset.errors import CorrsetError
 from corrset.temporary import TemporaryFolder
 
 # Files arrive in pieces, so that no request is large. assets/panels/uploads.js cuts them.
-PIECE_BYTES = 2**22
+PIECE_BYTES = 2**20
 GONE = (
     "This data is no longer on the server: uploads are removed when it stops, when their owner "
     f"closes them, or after {limits.UPLOAD_IDLE_HOURS.maximum} hours unused. Open the files again."
