@@ -12,7 +12,8 @@ CACHE = {"CACHE_TYPE": "SimpleCache", "CACHE_THRESHOLD": 2000, "CACHE_DEFAULT_TI
 
 
 def register(app: Dash, workspace: Workspace, token: str | None) -> None:
-    workspace.answers = Cache(app.server, config=CACHE)
+    # The backend itself, because jobs use it from threads that belong to no Flask app.
+    workspace.answers = Cache(app.server, config=CACHE).cache
     controls.register(app)
     gateway.register(app, workspace)
     uploads.register(app, workspace)
