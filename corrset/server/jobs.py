@@ -181,6 +181,9 @@ class Jobs:
         except _Interrupted:
             interrupted = True
         except Exception as error:
+            if self._closed:
+                # The pool refuses work once Python exits, which is nobody's fault.
+                return
             # A copy, because the traceback would keep the job's arrays alive.
             failure = copy(explained(error))
         with self._changed:

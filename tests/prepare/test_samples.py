@@ -67,7 +67,7 @@ def test_shortening_does_not_alias():
         ({"compare": "fold"}, "choose from"),
         ({"compare": "shape"}, "need raw readings"),
         ({"use_band": "g"}, "need raw readings"),
-        ({"length": 2}, "length is 2"),
+        ({"length": 2}, "`length` is 2"),
         ({"length": 7.5}, "whole number"),
         ({"length": 10**7}, "past the limit"),
         ({"max_gap": float("nan")}, "above 0"),

@@ -97,7 +97,8 @@ def fit(results: Results) -> PrecisionFit:
     best, chosen = best_fit(results), penalty(results)
     if chosen is None or chosen == best.penalty:
         return best
-    return results.kept("Fitting these links", PrecisionFit.at, best, chosen)
+    refitted: PrecisionFit = results.kept("Fitting these links", PrecisionFit.at, best, chosen)
+    return refitted
 
 
 def moment(series: Collection, share: float) -> float:
