@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING
 
 from corrset.cli import main as command_line
 from corrset.cli import serve
+from corrset.server.memory import share_one_heap
 
 if TYPE_CHECKING:
     from dash import Dash
@@ -57,6 +58,7 @@ def create_app(workspace: "Workspace", *, token: str | None = None) -> "Dash":
 
 def start_server(arguments: argparse.Namespace) -> None:
     """Serve until Ctrl-C or SIGTERM, then remove what was uploaded."""
+    share_one_heap()
     with serve.listen(arguments.host, arguments.port) as listener:
         token = serve.access_token(listener, bool(arguments.files), arguments.no_token)
         with serve.open_workspace(arguments) as workspace:
