@@ -138,7 +138,8 @@ def test_a_long_proof_shows_its_best_set_and_stops_when_the_slider_moves_on(clie
             stopped.set()
 
     monkeypatch.setattr(Index, "find", endless)
-    request = {"page": client.page, "view": {"k": 41, "theta": -1}}
+    # A time limit of its own, so that no other test has left this answer in the shared cache.
+    request = {"page": client.page, "view": {"k": 41, "theta": -1, "time_limit": 1234}}
     while (reply := client.send("answer", request))["state"] == "pending":
         pass
     assert reply["state"] == "partial"
