@@ -12,11 +12,12 @@ import numpy as np
 
 import corrset
 from benchmarks import peers
-from benchmarks.measure import SHARED, print_table, repeated
+from benchmarks.measure import SHARED, print_table, repeated, timed
 from corrset.warmup import compile_search
 
 K, THETA = 100, 0.8
 COUNTS = (100_000, 1_000_000)
+LATER_SIZES = (110, 70, 200, 50, 150, 183, 57, 131, 92)
 SLICE = 8_192
 
 
@@ -25,10 +26,13 @@ def search(path):
     compile_search()
     start, shown = time.perf_counter(), []
     index = corrset.Index(corrset.read(path))
-    found = index.find(K, THETA, watch=lambda _: shown.append(time.perf_counter() - start))
+    found = index.find(
+        K, THETA, time_limit=60, watch=lambda _: shown.append(time.perf_counter() - start)
+    )
     seconds = time.perf_counter() - start
+    later = [timed(index.find, k, THETA)[1] for k in LATER_SIZES]
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
-    outcome = found.members.tolist(), found.proven, [*shown, seconds][0], seconds, peak
+    outcome = found.members.tolist(), found.proven, [*shown, seconds][0], seconds, peak, later
     print(json.dumps(outcome))
 
 
@@ -49,7 +53,7 @@ def run() -> None:
             subprocess.run([sys.executable, generator, str(count), path], check=True)
             command = [sys.executable, "-m", "benchmarks.survey", path]
             runs = [json.loads(subprocess.check_output(command)) for _ in range(3)]
-            members, proven, first, seconds, peak = sorted(runs, key=lambda run: run[3])[1]
+            members, proven, first, seconds, peak, later = sorted(runs, key=lambda run: run[3])[1]
             rows = np.load(path, mmap_mode="r")
             all_pairs = all_pairs_seconds(rows)
             table.append(
@@ -59,6 +63,8 @@ def run() -> None:
                     "proven": proven,
                     "first answer s": round(first, 2),
                     "proof s": round(seconds, 2),
+                    "later k, median s": round(np.median(later), 2),
+                    "slowest s": round(max(later), 2),
                     "all pairs s": round(all_pairs),
                     "× all pairs": round(all_pairs / seconds),
                     "peak MB": round(peak / 1e6),
