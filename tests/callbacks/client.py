@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 import requests
 
+from corrset.server.uploads import PIECE_BYTES
+
 HOSTILE = [
     "<img src=x onerror=alert(1)>",
     "</script><script>alert(2)</script>",
@@ -85,7 +87,10 @@ class Client:
         begun = self.http.post(f"/uploads?size={size}&count={len(files)}&extending={extending}")
         key = json.loads(begun.text)["key"]
         for name, content in files.items():
-            assert self.http.put(f"/uploads/{key}?name={name}", data=content).status_code == 200
+            for offset in range(0, len(content) or 1, PIECE_BYTES):
+                piece = content[offset : offset + PIECE_BYTES]
+                sent = self.http.put(f"/uploads/{key}?name={name}&offset={offset}", data=piece)
+                assert sent.status_code == 200
         assert self.http.post(f"/uploads/{key}").status_code == 200
         return key
 
